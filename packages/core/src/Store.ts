@@ -1,0 +1,148 @@
+/**
+ * What Counterfoil asks of a database: seven operations on opaque text. The comments on {@link PromiseStore} are the
+ * contract, and the conformance kit has a rule for each sentence.
+ */
+import * as Context from "effect/Context"
+import * as Data from "effect/Data"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Predicate from "effect/Predicate"
+import * as Scope from "effect/Scope"
+
+/** A session's row. `id` is 1 to 512 bytes of well-formed Unicode without control characters, compared exactly. */
+export interface Row {
+  readonly id: string
+  readonly version: string
+  readonly data: string
+}
+
+/** One slot of a log. */
+export interface LogRecord {
+  readonly seq: number
+  readonly data: string
+}
+
+/** The rows whose id starts with `prefix` and, when `after` is given, sorts after it. */
+export interface Page {
+  readonly prefix: string
+  readonly after: string | undefined
+  readonly limit: number
+}
+
+/** The records with `from <= seq <= to`, taken from the top when `reverse`. `to` may be `Number.MAX_SAFE_INTEGER`. */
+export interface Range {
+  readonly from: number
+  readonly to: number
+  readonly limit: number
+  readonly reverse: boolean
+}
+
+/**
+ * An adapter written with Promises.
+ *
+ * A write returns only once it is durable; so is whatever made it answer `false`, and whatever a read returns.
+ * `data` is well-formed text without NUL. Log ids and versions are short and match `[A-Za-z0-9_-]+`. A write that
+ * failed may still have happened. Reject with a {@link StoreError} to give a reason; anything else counts as `Unknown`.
+ */
+export interface PromiseStore {
+  /** How many UTF-8 bytes of `data` one record can hold: 4,096 or more. */
+  readonly maxRecordBytes: number
+  /** Writes the row if its stored version is `expected`, atomically. `undefined` means that it must not exist. */
+  putSession(row: Row, expected: string | undefined): Promise<boolean>
+  /** Sees every write that has returned, from any connection. */
+  getSession(id: string): Promise<Row | undefined>
+  /** In UTF-8 byte order of id, with fewer than `limit` rows only at the end. It may lag a few seconds. */
+  listSessions(page: Page): Promise<ReadonlyArray<Row>>
+  /** Deletes the row only if its version matches. Deleting what is not there succeeds. */
+  deleteSession(id: string, version: string): Promise<void>
+  /** Writes the record if its slot is free, atomically. `false` means that the slot is taken. */
+  append(log: string, seq: number, data: string): Promise<boolean>
+  /** Sees every write that has returned, from any connection. Fewer than `limit` records only at the end. */
+  read(log: string, range: Range): Promise<ReadonlyArray<LogRecord>>
+  /** Deletes every record of the log. It need not be atomic. Deleting what is not there succeeds. */
+  deleteLog(log: string): Promise<void>
+  close?(): Promise<void>
+}
+
+/** Why a store call failed. `Unavailable`, `Throttled` and `Unknown` are retried; the other two are not. */
+export type StoreErrorReason = "Unavailable" | "Throttled" | "Denied" | "Misconfigured" | "Unknown"
+
+/** A store call failed. `cause` is the driver's own error; the message never shows a password. */
+export class StoreError extends Data.TaggedError("StoreError")<{
+  readonly reason: StoreErrorReason
+  readonly message: string
+  readonly cause?: unknown
+}> {
+  /** Keeps a `StoreError` as it is, and makes anything else an `Unknown` one. */
+  static from(this: void, cause: unknown): StoreError {
+    if (cause instanceof StoreError) return cause
+    const text = Predicate.hasProperty(cause, "message") ? cause.message : cause
+    return new StoreError({ reason: "Unknown", message: hidePasswords(String(text)), cause })
+  }
+}
+
+/** Masks the password of every URL in a text, for a driver's message that may quote its connection string. */
+export const hidePasswords = (text: string): string => text.replace(/(:\/\/[^\s:/]*:)\S*@/g, "$1***@")
+
+/** The operations of {@link PromiseStore}, as Effects. */
+export interface StoreService {
+  readonly maxRecordBytes: number
+  readonly putSession: (row: Row, expected: string | undefined) => Effect.Effect<boolean, StoreError>
+  readonly getSession: (id: string) => Effect.Effect<Row | undefined, StoreError>
+  readonly listSessions: (page: Page) => Effect.Effect<ReadonlyArray<Row>, StoreError>
+  readonly deleteSession: (id: string, version: string) => Effect.Effect<void, StoreError>
+  readonly append: (log: string, seq: number, data: string) => Effect.Effect<boolean, StoreError>
+  readonly read: (log: string, range: Range) => Effect.Effect<ReadonlyArray<LogRecord>, StoreError>
+  readonly deleteLog: (log: string) => Effect.Effect<void, StoreError>
+  /** Set by `Store.layer`. It closes just before the connection does, so that runs can still write their ending. */
+  readonly scope?: Scope.Scope | undefined
+}
+
+/** A store in either form. Each use of a layer or a function opens one more connection. */
+export type StoreSource = Layer.Layer<Store, unknown> | PromiseStore | (() => PromiseStore | Promise<PromiseStore>)
+
+/** One connection to a database. Sessions opened on it share a cache, and their runs end when it closes. */
+export class Store extends Context.Service<Store, StoreService>()("@counterfoil/core/Store") {
+  /** Makes the layer of an adapter written with Effect. */
+  static layer<E, R>(connect: Effect.Effect<StoreService, E, R>): Layer.Layer<Store, E, Exclude<R, Scope.Scope>> {
+    return Layer.effect(
+      Store,
+      Effect.gen(function* () {
+        const store = yield* connect
+        return { ...store, scope: yield* Scope.fork(yield* Effect.scope) }
+      }),
+    )
+  }
+
+  /** Makes the layer of an adapter written with Promises. The layer calls its `close`. */
+  static fromPromise(
+    connect: PromiseStore | (() => PromiseStore | Promise<PromiseStore>),
+  ): Layer.Layer<Store, StoreError> {
+    const open = attempt(async () => (typeof connect === "function" ? connect() : connect))
+    const close = (store: PromiseStore): Effect.Effect<void> =>
+      attempt(async () => store.close?.()).pipe(Effect.catch(Effect.logWarning))
+    return Store.layer(Effect.map(Effect.acquireRelease(open, close), wrap))
+  }
+
+  /** Makes a layer from a store in either form. */
+  static from(source: StoreSource): Layer.Layer<Store, StoreError> {
+    if (!Layer.isLayer(source)) return Store.fromPromise(source)
+    return Store.layer(
+      Effect.mapBoth(Layer.build(source), { onSuccess: Context.get(Store), onFailure: StoreError.from }),
+    )
+  }
+}
+
+const attempt = <A>(call: () => Promise<A>): Effect.Effect<A, StoreError> =>
+  Effect.tryPromise({ try: call, catch: StoreError.from })
+
+const wrap = (store: PromiseStore): StoreService => ({
+  maxRecordBytes: store.maxRecordBytes,
+  putSession: (row, expected) => attempt(() => store.putSession(row, expected)),
+  getSession: (id) => attempt(() => store.getSession(id)),
+  listSessions: (page) => attempt(() => store.listSessions(page)),
+  deleteSession: (id, version) => attempt(() => store.deleteSession(id, version)),
+  append: (log, seq, data) => attempt(() => store.append(log, seq, data)),
+  read: (log, range) => attempt(() => store.read(log, range)),
+  deleteLog: (log) => attempt(() => store.deleteLog(log)),
+})
