@@ -126,12 +126,14 @@ export class Store extends Context.Service<Store, StoreService>()("@counterfoil/
 
   /** Makes a layer from a store in either form. */
   static from(source: StoreSource): Layer.Layer<Store, StoreError> {
-    if (!Layer.isLayer(source)) return Store.fromPromise(source)
+    if (!isLayer(source)) return Store.fromPromise(source)
     return Store.layer(
       Effect.mapBoth(Layer.build(source), { onSuccess: Context.get(Store), onFailure: StoreError.from }),
     )
   }
 }
+
+const isLayer = (source: StoreSource): source is Layer.Layer<Store, unknown> => Layer.isLayer(source)
 
 const attempt = <A>(call: () => Promise<A>): Effect.Effect<A, StoreError> =>
   Effect.tryPromise({ try: call, catch: StoreError.from })
