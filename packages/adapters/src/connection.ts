@@ -1,0 +1,57 @@
+/** What every adapter's layers have in common. */
+import { Store, StoreError, type StoreService } from "@counterfoil/core/store"
+import type * as Config from "effect/Config"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type * as Scope from "effect/Scope"
+
+/** The option that every adapter with something to create takes. */
+export interface CreateOptions {
+  /** Whether to create what is missing. With `false`, anything missing is a `Misconfigured` error. Default `true`. */
+  readonly create?: boolean | undefined
+}
+
+/** Opens a connection that lasts as long as the scope. */
+export type Connect = Effect.Effect<StoreService, StoreError, Scope.Scope>
+
+/** An error that only a change of settings can mend. */
+export const misconfigured = (message: string): StoreError => new StoreError({ reason: "Misconfigured", message })
+
+/** Makes an adapter's layer. Calls after it has closed are refused here, since some drivers would reconnect. */
+export const layerOf = (connect: Connect): Layer.Layer<Store, StoreError> =>
+  Store.layer(
+    Effect.gen(function* () {
+      const store = yield* connect
+      let open = true
+      yield* Effect.addFinalizer(() => Effect.sync(() => (open = false)))
+      const closed = Effect.failSync(() => misconfigured("This connection to the store is closed. Open a new one."))
+      const guard =
+        <Args extends ReadonlyArray<unknown>, A>(call: (...args: Args) => Effect.Effect<A, StoreError>) =>
+        (...args: Args): Effect.Effect<A, StoreError> =>
+          Effect.suspend(() => (open ? call(...args) : closed))
+      return {
+        maxRecordBytes: store.maxRecordBytes,
+        putSession: guard(store.putSession),
+        getSession: guard(store.getSession),
+        listSessions: guard(store.listSessions),
+        deleteSession: guard(store.deleteSession),
+        append: guard(store.append),
+        read: guard(store.read),
+        deleteLog: guard(store.deleteLog),
+      }
+    }),
+  )
+
+/** Makes a layer from options in `Config`. That module loads all of `Schema`, so only its users import it. */
+export const layerOfConfig = <Options>(
+  config: Config.Wrap<Options>,
+  layer: (options: Options) => Layer.Layer<Store, StoreError>,
+): Layer.Layer<Store, StoreError | Config.ConfigError> =>
+  Effect.promise(() => import("effect/Config")).pipe(
+    Effect.flatMap(({ unwrap }) => unwrap<Options>(config)),
+    Effect.map(layer),
+    Layer.unwrap,
+  )
+
+/** Connects, which creates what is missing, and disconnects. A deploy script is a Promise edge. */
+export const connectOnce = (connect: Connect): Promise<void> => Effect.runPromise(Effect.scoped(Effect.asVoid(connect)))

@@ -1,0 +1,94 @@
+/** A store in one SQLite file, on `node:sqlite`. Any number of processes on one machine can share it. */
+import { resolve } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
+import type { Store, StoreError } from "@counterfoil/core/store"
+import type * as Config from "effect/Config"
+import * as Effect from "effect/Effect"
+import type * as Layer from "effect/Layer"
+import { batched } from "./batch.ts"
+import { type Connect, connectOnce, type CreateOptions, layerOf, layerOfConfig, misconfigured } from "./connection.ts"
+import { emptyWal, errorAt, isBusy, open, transaction } from "./sqlite/file.ts"
+import { tablesOf } from "./sqlite/tables.ts"
+
+/** Where the database is. */
+export interface Options extends CreateOptions {
+  /** The file, on a local disk, in a folder that exists. */
+  readonly path: string
+}
+
+/** Connects to a file. Each build of the layer is one more connection. */
+export const layer = (options: Options): Layer.Layer<Store, StoreError> => layerOf(connect(options))
+
+/** {@link layer}, with options from `Config`. */
+export const layerConfig = (config: Config.Wrap<Options>): Layer.Layer<Store, StoreError | Config.ConfigError> =>
+  layerOfConfig(config, layer)
+
+/** Connects to `sqlite:FILE`. What follows the colon, or `://`, is the path as it stands. */
+export const layerUrl = (url: string, options?: CreateOptions): Layer.Layer<Store, StoreError> =>
+  layer({ ...options, path: url.replace(/^sqlite:(\/\/)?/i, "") })
+
+/** Creates the file and its tables if they are missing. Rejects with a `StoreError`. */
+export const setup = (options: Options): Promise<void> => connectOnce(connect({ ...options, create: true }))
+
+/** How long a call waits for other connections, and the longest pause between its tries. */
+const busy = { waitMs: 5000, pauseMs: 10 }
+
+/** Tries again while the file is busy. Another process's lock passes in real time, whatever `Clock` is in use. */
+const patiently = <A>(call: Effect.Effect<A, StoreError>, waitedMs = 0): Effect.Effect<A, StoreError> =>
+  Effect.catch(call, (error) => {
+    if (!isBusy(error) || waitedMs >= busy.waitMs) return Effect.fail(error)
+    const pauseMs = Math.min(1 + Math.floor(waitedMs / 8), busy.pauseMs)
+    return Effect.flatMap(
+      Effect.promise(() => sleep(pauseMs)),
+      () => patiently(call, waitedMs + pauseMs),
+    )
+  })
+
+const connect = ({ path, create = true }: Options): Connect =>
+  Effect.gen(function* () {
+    if (path === "" || path === ":memory:") {
+      return yield* misconfigured('SQLite needs a file, as in "sqlite:counterfoil.db". For no file, use "memory:".')
+    }
+    const file = resolve(path)
+    const toError = errorAt(file)
+    const attempt = <A>(call: () => A): Effect.Effect<A, StoreError> =>
+      patiently(Effect.try({ try: call, catch: toError }))
+
+    const db = yield* Effect.acquireRelease(
+      attempt(() => open(file, create)),
+      (opened) => Effect.sync(() => opened.close()),
+    )
+    const tables = tablesOf(db)
+
+    const commit = batched<() => boolean, boolean>((writes) => {
+      const results = transaction(db, () => writes.map((write) => write()))
+      return (_, index) => Effect.succeed(results[index] === true)
+    }, toError)
+    const write = (work: () => boolean, characters?: number): Effect.Effect<boolean, StoreError> =>
+      patiently(commit(work, characters))
+
+    const checkpoint = batched<void, void>(() => {
+      emptyWal(db)
+      return () => Effect.void
+    }, toError)
+    // It runs even when nothing was deleted: an earlier try may have deleted, and then found the log in use.
+    const finishErasing = patiently(checkpoint())
+
+    return {
+      maxRecordBytes: 2 ** 20,
+      putSession: (row, expected) => write(() => tables.putSession(row, expected)),
+      getSession: (id) => attempt(() => tables.getSession(id)),
+      listSessions: (page) => attempt(() => tables.listSessions(page)),
+      deleteSession: (id, version) =>
+        Effect.andThen(
+          write(() => tables.deleteSession(id, version)),
+          finishErasing,
+        ),
+      append: (log, seq, data) => write(() => tables.append(log, seq, data), data.length),
+      read: (log, range) => attempt(() => tables.read(log, range)),
+      deleteLog: Effect.fnUntraced(function* (log) {
+        while (yield* write(() => tables.erase(log)));
+        yield* finishErasing
+      }),
+    }
+  })

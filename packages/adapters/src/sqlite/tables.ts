@@ -1,0 +1,136 @@
+/**
+ * The SQLite tables, and the statements on them. Writes run inside the caller's transaction.
+ *
+ * `secure_delete` alone does not erase: when a delete or a resize makes SQLite rebalance its pages, copies of the
+ * rows that moved stay in unused space, and outlive a later delete of those rows. So a record's text is kept in a row
+ * that never moves. It is added at the end of its table and from then on only overwritten at the same size: with
+ * zeros when it is deleted, which makes it a hole, and then with a new text padded with NULs.
+ */
+import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite"
+import type { LogRecord, Page, Range, Row } from "@counterfoil/core/store"
+import { idRange } from "../order.ts"
+
+/** Safe to run twice. The prefix lets the tables share a file with an application's own. */
+export const schema = `
+  CREATE TABLE IF NOT EXISTS counterfoil_sessions (
+    id TEXT PRIMARY KEY, version TEXT NOT NULL, data TEXT NOT NULL) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS counterfoil_records (
+    log TEXT, seq INTEGER, text_id INTEGER NOT NULL, PRIMARY KEY (log, seq)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS counterfoil_texts (
+    text_id INTEGER PRIMARY KEY, data TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS counterfoil_holes (
+    bytes INTEGER, text_id INTEGER, PRIMARY KEY (bytes, text_id)) WITHOUT ROWID`
+
+/** A query for how many of the tables exist, and its answer when all do. */
+export const tableCount = {
+  query: `SELECT count(*) AS count FROM sqlite_schema
+    WHERE name IN ('counterfoil_sessions', 'counterfoil_records', 'counterfoil_texts', 'counterfoil_holes')`,
+  whole: 4,
+}
+
+/** A text takes a hole up to this many times its size. */
+const holeSlack = 1.25
+/** One transaction erases about this much at most, so that a long log holds neither the lock nor the event loop. */
+const eraseStep = { records: 1000, bytes: 2 ** 22 }
+
+/** The store's operations, synchronous. They throw what `node:sqlite` throws. */
+export interface Tables {
+  readonly putSession: (row: Row, expected: string | undefined) => boolean
+  readonly getSession: (id: string) => Row | undefined
+  readonly listSessions: (page: Page) => Array<Row>
+  readonly deleteSession: (id: string, version: string) => boolean
+  readonly append: (log: string, seq: number, data: string) => boolean
+  readonly read: (log: string, range: Range) => Array<LogRecord>
+  /** Erases some of the log's records, and tells whether it found any. */
+  readonly erase: (log: string) => boolean
+}
+
+const toRow = (row: Record<string, unknown>): Row => ({
+  id: String(row["id"]),
+  version: String(row["version"]),
+  data: String(row["data"]),
+})
+
+const toRecord = (row: Record<string, unknown>): LogRecord => {
+  const text = String(row["data"])
+  return { seq: Number(row["seq"]), data: text.endsWith("\0") ? text.slice(0, text.indexOf("\0")) : text }
+}
+
+const range = `SELECT seq, data FROM counterfoil_records CROSS JOIN counterfoil_texts USING (text_id)
+  WHERE log = ? AND seq BETWEEN ? AND ? ORDER BY seq`
+
+/** Each statement is prepared on its first use, so that a connection which only reads pays for nothing else. */
+export const tablesOf = (db: DatabaseSync): Tables => {
+  const prepared = new Map<string, StatementSync>()
+  const sql = (text: string): StatementSync => {
+    const statement = prepared.get(text) ?? db.prepare(text)
+    prepared.set(text, statement)
+    return statement
+  }
+  const changed = (text: string, ...values: Array<SQLInputValue>): boolean => sql(text).run(...values).changes > 0
+
+  const storeText = (data: string): number => {
+    const bytes = Buffer.byteLength(data)
+    const hole = sql("SELECT * FROM counterfoil_holes WHERE bytes BETWEEN ? AND ? ORDER BY bytes LIMIT 1").get(
+      bytes,
+      bytes * holeSlack,
+    )
+    if (hole === undefined)
+      return Number(sql("INSERT INTO counterfoil_texts VALUES (NULL, ?)").run(data).lastInsertRowid)
+    const [room, id] = [Number(hole["bytes"]), Number(hole["text_id"])]
+    sql("DELETE FROM counterfoil_holes WHERE bytes = ? AND text_id = ?").run(room, id)
+    sql("UPDATE counterfoil_texts SET data = ? WHERE text_id = ?").run(data + "\0".repeat(room - bytes), id)
+    return id
+  }
+
+  return {
+    putSession: ({ id, version, data }, expected) =>
+      expected === undefined
+        ? changed("INSERT INTO counterfoil_sessions VALUES (?, ?, ?) ON CONFLICT DO NOTHING", id, version, data)
+        : changed(
+            "UPDATE counterfoil_sessions SET version = ?, data = ? WHERE id = ? AND version = ?",
+            version,
+            data,
+            id,
+            expected,
+          ),
+    getSession: (id) => {
+      const row = sql("SELECT id, version, data FROM counterfoil_sessions WHERE id = ?").get(id)
+      return row && toRow(row)
+    },
+    listSessions: (page) => {
+      const { low, high } = idRange(page)
+      return sql("SELECT id, version, data FROM counterfoil_sessions WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?")
+        .all(low, high, page.limit)
+        .map(toRow)
+    },
+    deleteSession: (id, version) =>
+      changed("DELETE FROM counterfoil_sessions WHERE id = ? AND version = ?", id, version),
+    append: (log, seq, data) =>
+      sql("SELECT 1 FROM counterfoil_records WHERE log = ? AND seq = ?").get(log, seq) === undefined &&
+      changed("INSERT INTO counterfoil_records VALUES (?, ?, ?)", log, seq, storeText(data)),
+    read: (log, { from, to, limit, reverse }) =>
+      sql(reverse ? `${range} DESC LIMIT ?` : `${range} LIMIT ?`)
+        .all(log, from, to, limit)
+        .map(toRecord),
+    erase: (log) => {
+      const found = sql(
+        `SELECT seq, text_id, octet_length(data) AS bytes FROM counterfoil_records
+          CROSS JOIN counterfoil_texts USING (text_id) WHERE log = ? ORDER BY seq DESC LIMIT ${eraseStep.records}`,
+      ).all(log)
+      let erased = 0
+      for (const { seq = null, text_id: id = null, bytes = null } of found) {
+        sql("UPDATE counterfoil_texts SET data = zeroblob(?) WHERE text_id = ?").run(bytes, id)
+        sql("INSERT INTO counterfoil_holes VALUES (?, ?)").run(bytes, id)
+        sql("DELETE FROM counterfoil_records WHERE log = ? AND seq = ?").run(log, seq)
+        erased += Number(bytes)
+        if (erased >= eraseStep.bytes) break
+      }
+      // With no record left there is no text to move, so the holes can go.
+      if (found.length > 0 && sql("SELECT 1 FROM counterfoil_records LIMIT 1").get() === undefined) {
+        db.exec("DELETE FROM counterfoil_texts; DELETE FROM counterfoil_holes")
+      }
+      return found.length > 0
+    },
+  }
+}

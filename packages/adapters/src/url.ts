@@ -1,0 +1,47 @@
+/** Picks a store by URL, so that a deployment changes database by changing one setting. */
+import { type Store, StoreError } from "@counterfoil/core/store"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Predicate from "effect/Predicate"
+import { type CreateOptions, misconfigured } from "./connection.ts"
+import * as Memory from "./memory.ts"
+
+interface Adapter {
+  readonly driver: string
+  readonly load: () => Promise<{ layerUrl(url: string, options?: CreateOptions): Layer.Layer<Store, StoreError> }>
+}
+
+const adapters = new Map<string, Adapter>([["sqlite", { driver: "node:sqlite", load: () => import("./sqlite.ts") }]])
+
+const forms = "memory:, sqlite:FILE, mongodb://HOST/DATABASE, mongodb+srv://HOST/DATABASE or dynamodb://TABLE"
+
+/**
+ * The store at `memory:`, `sqlite:FILE`, `mongodb://HOST/DATABASE`, `mongodb+srv://HOST/DATABASE` or
+ * `dynamodb://TABLE?region=&endpoint=`. Only that store's driver is loaded, when the layer is built.
+ *
+ * Each build is one more connection to the same database. Each call with `memory:` makes a new database.
+ */
+export const fromUrl = (url: string, options?: CreateOptions): Layer.Layer<Store, StoreError> => {
+  // A setting that was never set arrives as undefined, whatever its type says.
+  const text = Predicate.isString(url) ? url.trim() : ""
+  const scheme = /^[a-z][a-z\d+.-]*(?=:)/i.exec(text)?.[0].toLowerCase() ?? ""
+  const rest = text.slice(scheme.length)
+  if (scheme === "memory" && /^:(\/\/)?$/.test(rest)) return Memory.layer()
+
+  const adapter = adapters.get(scheme)
+  if (adapter === undefined) {
+    // The rest may hold a password, in a form that we cannot recognise.
+    const shown = scheme === "" ? "The store URL has no scheme" : `"${scheme}:…" is not a store URL`
+    return Layer.unwrap(Effect.fail(misconfigured(`${shown}. Use ${forms}.`)))
+  }
+
+  const loadError = (cause: unknown): StoreError => {
+    if (!Predicate.hasProperty(cause, "code") || cause.code !== "ERR_MODULE_NOT_FOUND") return StoreError.from(cause)
+    const message = `A ${scheme} store needs its driver. Install it with: npm install ${adapter.driver}`
+    return new StoreError({ reason: "Misconfigured", message, cause })
+  }
+  return Effect.tryPromise({ try: adapter.load, catch: loadError }).pipe(
+    Effect.map((module) => module.layerUrl(scheme + rest, options)),
+    Layer.unwrap,
+  )
+}
