@@ -5,6 +5,7 @@ export default defineConfig({
   ssr: { resolve: { conditions: ["counterfoil-source"] } },
   test: {
     projects,
+    globalSetup: ["./servers/global-setup.ts"],
     testTimeout: 60_000,
     hookTimeout: 60_000,
     maxWorkers: 2,
