@@ -113,12 +113,18 @@ importers:
 
   packages/adapters:
     devDependencies:
+      '@aws-sdk/client-dynamodb':
+        specifier: ^3.1189.0
+        version: 3.1189.0
       '@counterfoil/core':
         specifier: ^0.1.0
         version: link:../core
       effect:
         specifier: 4.2.3
         version: 4.2.3
+      mongodb:
+        specifier: 8.0.0
+        version: 8.0.0
 
   packages/cli:
     devDependencies:

@@ -55,3 +55,19 @@ export const layerOfConfig = <Options>(
 
 /** Connects, which creates what is missing, and disconnects. A deploy script is a Promise edge. */
 export const connectOnce = (connect: Connect): Promise<void> => Effect.runPromise(Effect.scoped(Effect.asVoid(connect)))
+
+/** Fails as `Unavailable` when a server that is being connected to says nothing. */
+export const answeredWithin =
+  (ms: number, message: string) =>
+  <A>(call: Effect.Effect<A, StoreError>): Effect.Effect<A, StoreError> =>
+    Effect.timeoutOrElse(call, {
+      duration: ms,
+      orElse: () => Effect.fail(new StoreError({ reason: "Unavailable", message })),
+    })
+
+/** Waits in real time, whatever `Clock` is in use: what it waits for happens in another process. */
+export const pause = (ms: number): Effect.Effect<void> =>
+  Effect.callback((resume) => {
+    const timer = setTimeout(resume, ms, Effect.void)
+    return Effect.sync(() => clearTimeout(timer))
+  })

@@ -1,12 +1,19 @@
 /** A store in one SQLite file, on `node:sqlite`. Any number of processes on one machine can share it. */
 import { resolve } from "node:path"
-import { setTimeout as sleep } from "node:timers/promises"
 import type { Store, StoreError } from "@counterfoil/core/store"
 import type * as Config from "effect/Config"
 import * as Effect from "effect/Effect"
 import type * as Layer from "effect/Layer"
 import { batched } from "./batch.ts"
-import { type Connect, connectOnce, type CreateOptions, layerOf, layerOfConfig, misconfigured } from "./connection.ts"
+import {
+  type Connect,
+  connectOnce,
+  type CreateOptions,
+  layerOf,
+  layerOfConfig,
+  misconfigured,
+  pause,
+} from "./connection.ts"
 import { emptyWal, errorAt, isBusy, open, transaction } from "./sqlite/file.ts"
 import { tablesOf } from "./sqlite/tables.ts"
 
@@ -33,15 +40,12 @@ export const setup = (options: Options): Promise<void> => connectOnce(connect({ 
 /** How long a call waits for other connections, and the longest pause between its tries. */
 const busy = { waitMs: 5000, pauseMs: 10 }
 
-/** Tries again while the file is busy. Another process's lock passes in real time, whatever `Clock` is in use. */
+/** Tries again while the file is busy. */
 const patiently = <A>(call: Effect.Effect<A, StoreError>, waitedMs = 0): Effect.Effect<A, StoreError> =>
   Effect.catch(call, (error) => {
     if (!isBusy(error) || waitedMs >= busy.waitMs) return Effect.fail(error)
     const pauseMs = Math.min(1 + Math.floor(waitedMs / 8), busy.pauseMs)
-    return Effect.flatMap(
-      Effect.promise(() => sleep(pauseMs)),
-      () => patiently(call, waitedMs + pauseMs),
-    )
+    return Effect.flatMap(pause(pauseMs), () => patiently(call, waitedMs + pauseMs))
   })
 
 const connect = ({ path, create = true }: Options): Connect =>

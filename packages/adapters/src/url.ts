@@ -11,7 +11,13 @@ interface Adapter {
   readonly load: () => Promise<{ layerUrl(url: string, options?: CreateOptions): Layer.Layer<Store, StoreError> }>
 }
 
-const adapters = new Map<string, Adapter>([["sqlite", { driver: "node:sqlite", load: () => import("./sqlite.ts") }]])
+const mongodb: Adapter = { driver: "mongodb", load: () => import("./mongodb.ts") }
+const adapters = new Map<string, Adapter>([
+  ["sqlite", { driver: "node:sqlite", load: () => import("./sqlite.ts") }],
+  ["mongodb", mongodb],
+  ["mongodb+srv", mongodb],
+  ["dynamodb", { driver: "@aws-sdk/client-dynamodb", load: () => import("./dynamodb.ts") }],
+])
 
 const forms = "memory:, sqlite:FILE, mongodb://HOST/DATABASE, mongodb+srv://HOST/DATABASE or dynamodb://TABLE"
 

@@ -1,0 +1,48 @@
+/** Gives the AWS SDK's errors their reasons. */
+import { StoreError, type StoreErrorReason } from "@counterfoil/core/store"
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+
+/** Each pattern is tried on the error's name, its system code and its message, in one line. */
+const kinds: ReadonlyArray<readonly [RegExp, StoreErrorReason, string]> = [
+  [
+    /^(ProvisionedThroughputExceeded|Throttling|RequestLimitExceeded|LimitExceeded)/,
+    "Throttled",
+    "Raise the table's capacity or the account's quota.",
+  ],
+  [/^AccessDenied/, "Denied", "Allow that action on the table and on its index."],
+  [
+    /^(UnrecognizedClient|InvalidSignature|IncompleteSignature|MissingAuthenticationToken|ExpiredToken|CredentialsProvider)/,
+    "Denied",
+    "Check the AWS credentials, and this machine's clock.",
+  ],
+  [/^ResourceNotFound/, "Misconfigured", "Check the table's name and region, or run setup."],
+  [/^Validation/, "Misconfigured", "Check the table's name, keys and index."],
+  [/Region is missing|Region not accepted/, "Misconfigured", "Give a region in the URL or options, or set AWS_REGION."],
+  [
+    /^(TimeoutError|InternalServerError|ServiceUnavailable)|^\w+ (E[A-Z_]+) /,
+    "Unavailable",
+    "Check the endpoint, the region and the network.",
+  ],
+]
+
+/** Whether the SDK's error behind a failure has this name. */
+export const isNamed = (error: StoreError, name: string): boolean =>
+  Predicate.hasProperty(error.cause, "name") && error.cause.name === name
+
+const errorOn = (table: string, cause: unknown): StoreError => {
+  const error = StoreError.from(cause)
+  if (error === cause || !Predicate.isObject(cause)) return error
+  const line = `${String(cause["name"])} ${String(cause["code"])} ${error.message}`
+  const [, reason = "Unknown", advice = ""] = kinds.find(([pattern]) => pattern.test(line)) ?? []
+  // A refused signature's explanation quotes the request, session token included, on the lines that follow.
+  const detail = (error.message.split("\n")[0] || line).replace(/\.$/, "")
+  return new StoreError({ reason, message: `DynamoDB table ${table}: ${detail}. ${advice}`.trim(), cause })
+}
+
+/** Runs a call of the SDK, and aborts its request on interruption. */
+export const request = <A>(
+  table: string,
+  send: (options: { readonly abortSignal: AbortSignal }) => Promise<A>,
+): Effect.Effect<A, StoreError> =>
+  Effect.tryPromise({ try: (abortSignal) => send({ abortSignal }), catch: (cause) => errorOn(table, cause) })

@@ -1,0 +1,153 @@
+/** The store's operations on a DynamoDB table. */
+import {
+  BatchWriteItemCommand,
+  DeleteItemCommand,
+  type DynamoDBClient,
+  GetItemCommand,
+  PutItemCommand,
+  type PutItemInput,
+  QueryCommand,
+  type QueryInput,
+  type WriteRequest,
+} from "@aws-sdk/client-dynamodb"
+import { StoreError, type StoreService } from "@counterfoil/core/store"
+import { chunksOf } from "effect/Array"
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import { pause } from "../connection.ts"
+import { idRange } from "../order.ts"
+import { isNamed, request } from "./errors.ts"
+import * as Items from "./items.ts"
+
+type Condition = Pick<PutItemInput, "ConditionExpression" | "ExpressionAttributeValues">
+
+const absent: Condition = { ConditionExpression: "attribute_not_exists(pk)" }
+const atVersion = (version: string): Condition => ({
+  ConditionExpression: "v = :v",
+  ExpressionAttributeValues: { ":v": { S: version } },
+})
+
+const conditionFailed = (error: StoreError): boolean => isNamed(error, "ConditionalCheckFailedException")
+
+const wasResent = ({ cause }: StoreError): boolean =>
+  Predicate.hasProperty(cause, "$metadata") &&
+  Predicate.hasProperty(cause.$metadata, "attempts") &&
+  cause.$metadata.attempts !== 1
+
+/** A batch holds 25 deletes at most. Few go at once, so that a purge leaves the client's sockets to appends. */
+const purge = { batch: 25, concurrency: 4, pausesMs: [25, 50, 100, 200, 400, 800] }
+
+/** The seven operations on a prepared table. */
+export const storeOn = (client: DynamoDBClient, TableName: string): StoreService => {
+  const put = (
+    item: () => Items.Item | Promise<Items.Item>,
+    condition: Condition,
+  ): Effect.Effect<boolean, StoreError> =>
+    request(TableName, async (options) => {
+      await client.send(new PutItemCommand({ TableName, Item: await item(), ...condition }), options)
+      return true
+    }).pipe(
+      Effect.catchIf(conditionFailed, (error) => {
+        if (!wasResent(error)) return Effect.succeed(false)
+        // The SDK sent it again after a lost reply, so the item in the way may be our own.
+        const message = `DynamoDB table ${TableName}: a write was sent twice, and the first may have been stored.`
+        return Effect.fail(new StoreError({ reason: "Unknown", message, cause: error.cause }))
+      }),
+    )
+
+  /** A page also ends at 1 MB, and may be empty: only a missing key marks the end. */
+  const query = <A>(
+    input: Omit<QueryInput, "TableName">,
+    limit: number,
+    decode: (item: Items.Item) => A,
+  ): Effect.Effect<Array<A>, StoreError> =>
+    request(TableName, async (options) => {
+      const found: Array<A> = []
+      let start: Items.Item | undefined
+      do {
+        const command = new QueryCommand({ ...input, TableName, Limit: limit - found.length, ExclusiveStartKey: start })
+        const page = await client.send(command, options)
+        for (const item of page.Items ?? []) found.push(decode(item))
+        start = page.LastEvaluatedKey
+      } while (start !== undefined && found.length < limit)
+      return found
+    })
+
+  const deleteBatch = (batch: Array<WriteRequest>, stalls = 0): Effect.Effect<void, StoreError> =>
+    Effect.gen(function* () {
+      const command = new BatchWriteItemCommand({ RequestItems: { [TableName]: batch } })
+      const reply = yield* request(TableName, (options) => client.send(command, options))
+      const left = reply.UnprocessedItems?.[TableName] ?? []
+      if (left.length === 0) return
+      const pauseMs = purge.pausesMs[stalls]
+      if (pauseMs === undefined) {
+        const message = `DynamoDB table ${TableName} keeps leaving deletes unprocessed. Raise its write capacity.`
+        return yield* new StoreError({ reason: "Throttled", message })
+      }
+      yield* Effect.andThen(pause(pauseMs), deleteBatch(left, left.length < batch.length ? 0 : stalls + 1))
+    })
+
+  return {
+    maxRecordBytes: Items.maxRecordBytes,
+    putSession: (row, expected) => put(() => Items.fromRow(row), expected === undefined ? absent : atVersion(expected)),
+    getSession: (id) =>
+      request(TableName, async (options) => {
+        const command = new GetItemCommand({ TableName, Key: Items.rowKey(id), ConsistentRead: true })
+        const { Item } = await client.send(command, options)
+        return Item && Items.toRow(Item)
+      }),
+    listSessions: (page) =>
+      query(
+        {
+          IndexName: Items.sessionIndex.name,
+          KeyConditionExpression: "kind = :kind AND id >= :low",
+          ExpressionAttributeValues: { ":kind": Items.sessionIndex.partition, ":low": { S: idRange(page).low } },
+        },
+        page.limit,
+        Items.toRow,
+      ).pipe(Effect.map((rows) => rows.filter((row) => row.id.startsWith(page.prefix)))),
+    deleteSession: (id, version) =>
+      request(TableName, (options) =>
+        client.send(new DeleteItemCommand({ TableName, Key: Items.rowKey(id), ...atVersion(version) }), options),
+      ).pipe(
+        Effect.asVoid,
+        Effect.catchIf(conditionFailed, () => Effect.void),
+      ),
+    append: (log, seq, data) => put(() => Items.fromRecord(log, seq, data), absent),
+    read: (log, { from, to, limit, reverse }) => {
+      // DynamoDB refuses a range whose ends are the wrong way round.
+      if (from > to) return Effect.succeed([])
+      const values = { ":log": Items.logKey(log), ":from": { N: String(from) }, ":to": { N: String(to) } }
+      return query(
+        {
+          KeyConditionExpression: "pk = :log AND sk BETWEEN :from AND :to",
+          ExpressionAttributeValues: values,
+          ScanIndexForward: !reverse,
+          ConsistentRead: true,
+        },
+        limit,
+        Items.toRecord,
+      )
+    },
+    // Each page is deleted before the next is read, so a call that is cut short has still made progress.
+    deleteLog: Effect.fnUntraced(function* (log) {
+      let start: Items.Item | undefined
+      do {
+        const command = new QueryCommand({
+          TableName,
+          KeyConditionExpression: "pk = :log",
+          ExpressionAttributeValues: { ":log": Items.logKey(log) },
+          ProjectionExpression: "pk, sk",
+          ConsistentRead: true,
+          ExclusiveStartKey: start,
+        })
+        const page = yield* request(TableName, (options) => client.send(command, options))
+        const deletes = (page.Items ?? []).map((Key) => ({ DeleteRequest: { Key } }))
+        yield* Effect.forEach(chunksOf(deletes, purge.batch), (batch) => deleteBatch(batch), {
+          concurrency: purge.concurrency,
+        })
+        start = page.LastEvaluatedKey
+      } while (start !== undefined)
+    }),
+  }
+}

@@ -1,0 +1,92 @@
+/** A store on MongoDB: a standalone server, a replica set or a sharded cluster. It needs the `mongodb` package. */
+import { hidePasswords, type Store, StoreError } from "@counterfoil/core/store"
+import type * as Config from "effect/Config"
+import * as Effect from "effect/Effect"
+import type * as Layer from "effect/Layer"
+import * as Redacted from "effect/Redacted"
+import { MongoClient } from "mongodb"
+import {
+  answeredWithin,
+  type Connect,
+  connectOnce,
+  type CreateOptions,
+  layerOf,
+  layerOfConfig,
+  misconfigured,
+} from "./connection.ts"
+import { prepare, storeOn } from "./mongodb/collections.ts"
+import { toStoreError } from "./mongodb/errors.ts"
+
+/** Where the database is. */
+export interface Options extends CreateOptions {
+  /** A `mongodb://` or `mongodb+srv://` connection string. */
+  readonly url: string | Redacted.Redacted
+  /** Defaults to the database named in `url`. One of the two is needed. */
+  readonly database?: string | undefined
+}
+
+/** A database on a client of your own. */
+export interface ClientOptions extends CreateOptions {
+  readonly client: MongoClient
+  readonly database: string
+}
+
+/** Connects with a client of its own, which it closes. Each build of the layer is one more connection. */
+export const layer = (options: Options): Layer.Layer<Store, StoreError> => layerOf(connect(options))
+
+/** {@link layer}, with options from `Config`. */
+export const layerConfig = (config: Config.Wrap<Options>): Layer.Layer<Store, StoreError | Config.ConfigError> =>
+  layerOfConfig(config, layer)
+
+/** Connects to `mongodb://HOST/DATABASE` or `mongodb+srv://HOST/DATABASE`. */
+export const layerUrl = (url: string, options?: CreateOptions): Layer.Layer<Store, StoreError> =>
+  layer({ ...options, url })
+
+/** Uses your client, and neither reconfigures nor closes it. */
+export const layerClient = (options: ClientOptions): Layer.Layer<Store, StoreError> => layerOf(connectWith(options))
+
+/** Creates the collections if they are missing, and checks them. Rejects with a `StoreError`. */
+export const setup = (options: Options | ClientOptions): Promise<void> =>
+  connectOnce("client" in options ? connectWith({ ...options, create: true }) : connect({ ...options, create: true }))
+
+/** The driver's own are 30 s and for ever. The connection string can set either. */
+const timeouts = { serverSelectionTimeoutMS: 5000, socketTimeoutMS: 30_000 }
+
+const connectWith = (
+  { client, database, create = true }: ClientOptions,
+  selectionMs: number = timeouts.serverSelectionTimeoutMS,
+): Connect =>
+  Effect.gen(function* () {
+    const db = yield* Effect.try({ try: () => client.db(database), catch: toStoreError })
+    const silent = `MongoDB did not answer for the database ${database}. Check the host, and that a primary is up.`
+    // The margin lets the driver's own, more exact, error come first.
+    yield* prepare(db, create).pipe(answeredWithin(selectionMs + 3000, silent))
+    return storeOn(db)
+  })
+
+const newClient = (url: string): Effect.Effect<MongoClient, StoreError> =>
+  Effect.try({
+    try: () => {
+      const unset = Object.entries(timeouts).filter(([name]) => !new RegExp(`[?&]${name}=`, "i").test(url))
+      return new MongoClient(url, Object.fromEntries(unset))
+    },
+    // The driver's error may quote the whole string, so it is not kept as the cause.
+    catch: (cause) => {
+      const detail = hidePasswords((cause instanceof Error ? cause.message : "").replaceAll(url, "…"))
+      return misconfigured(`The MongoDB URL is not valid: ${detail}. Percent-encode any of : / ? # @ % in a password.`)
+    },
+  })
+
+const connect = ({ url, database, create }: Options): Connect =>
+  Effect.gen(function* () {
+    const text = Redacted.isRedacted(url) ? Redacted.value(url) : url
+    const client = yield* Effect.acquireRelease(newClient(text), (opened) =>
+      Effect.tryPromise({ try: () => opened.close(), catch: toStoreError }).pipe(Effect.catch(Effect.logWarning)),
+    )
+    // With no name the driver would quietly use a database called "test".
+    if (database === undefined && !/^[^/]*\/\/[^/]*\/[^?]/.test(text)) {
+      return yield* misconfigured("The MongoDB URL names no database. Add one, as in mongodb://HOST/DATABASE.")
+    }
+    const { dbName, serverSelectionTimeoutMS } = client.options
+    return yield* connectWith({ client, database: database ?? dbName, create }, serverSelectionTimeoutMS)
+  })

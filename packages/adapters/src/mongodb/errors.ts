@@ -1,0 +1,54 @@
+/** Gives the MongoDB driver's errors their reasons. It goes by name and code, which hold for any copy of the driver. */
+import { StoreError, type StoreErrorReason } from "@counterfoil/core/store"
+import * as Predicate from "effect/Predicate"
+
+type Advice = readonly [StoreErrorReason, string]
+
+const unreachable: Advice = [
+  "Unavailable",
+  "Check the host, port, TLS and replica set name, and that a primary is up and reachable.",
+]
+const badLogin: Advice = ["Denied", "Check the user name, password and authSource."]
+const badSettings: Advice = ["Misconfigured", "Check the connection string and the server's version."]
+
+/** Keys are the server's error codes, the driver's error names and Node's system calls. */
+const kinds: ReadonlyArray<readonly [ReadonlyArray<unknown>, Advice]> = [
+  [[18, "MongoMissingCredentialsError"], badLogin],
+  [[13], ["Denied", "Connect as a user with the readWrite role on this database."]],
+  // Atlas answers with this one code for a wrong password, a missing role and a full quota.
+  [[8000], ["Denied", "Check the user name, password, role and storage quota."]],
+  [
+    [462, 16500],
+    ["Throttled", "The server is shedding load."],
+  ],
+  [
+    [50, 64, 134, 262, "MongoWriteConcernError"],
+    ["Unavailable", "Check that a majority of the replica set is up and keeping up."],
+  ],
+  [[6, 7, 89, 91, 133, 189, 9001, 10107, 11600, 11602, 13435, 13436], unreachable],
+  [["MongoServerSelectionError", "MongoNetworkError", "MongoNetworkTimeoutError"], unreachable],
+  [["MongoPoolClearedError", "PoolClearedOnNetworkError", "MongoWaitQueueTimeoutError"], unreachable],
+  [
+    ["querySrv", "queryTxt"],
+    ["Unavailable", "Check the host name, and that it has an SRV record."],
+  ],
+  [["MongoParseError", "MongoInvalidArgumentError", "MongoCompatibilityError"], badSettings],
+  [
+    [73, 121, 13297, "MongoMissingDependencyError"],
+    ["Misconfigured", "Check the database and its settings."],
+  ],
+  [
+    ["MongoClientClosedError", "MongoNotConnectedError", "MongoTopologyClosedError"],
+    ["Misconfigured", "Close the client only after the store."],
+  ],
+]
+
+/** Gives a failure its reason, and says what to do. */
+export const toStoreError = (cause: unknown): StoreError => {
+  const error = StoreError.from(cause)
+  if (error === cause || !Predicate.isObject(cause)) return error
+  const marks = [cause["code"], cause["name"], cause["syscall"]]
+  const advice = kinds.find(([keys]) => marks.some((mark) => keys.includes(mark)))?.[1]
+  const message = `MongoDB: ${error.message.replace(/\.$/, "")}. ${advice?.[1] ?? ""}`.trim()
+  return new StoreError({ reason: advice?.[0] ?? "Unknown", message, cause })
+}
