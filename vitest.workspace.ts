@@ -13,4 +13,5 @@ export default [
   "packages/cli",
   "examples",
   "reliability",
+  "bench",
 ].map(project)
