@@ -1,5 +1,5 @@
 /** Two independent emulators of DynamoDB, on loopback. A `url` is an endpoint: see {@link tableUrl}. */
-import { fileURLToPath } from "node:url"
+import { createRequire } from "node:module"
 import { findMotoPython } from "./install.ts"
 import { freePort, host, launch, scratchFolder, type Server } from "./process.ts"
 
@@ -24,7 +24,7 @@ const start = async (command: string, args: (port: string) => ReadonlyArray<stri
 
 /** Starts dynalite, which has DynamoDB's size limits and counts capacity units. It keeps its data in memory. */
 export const startDynalite = ({ createTableMs = 0 }: { readonly createTableMs?: number } = {}): Promise<Server> => {
-  const cli = fileURLToPath(import.meta.resolve("dynalite/cli.js"))
+  const cli = createRequire(import.meta.url).resolve("dynalite/cli.js")
   const delays = ["--createTableMs", String(createTableMs), "--deleteTableMs", "0"]
   return start(process.execPath, (port) => [cli, "--host", host, "--port", port, ...delays])
 }
