@@ -64,6 +64,10 @@ const connectWith = (
     return storeOn(db)
   })
 
+/** The driver connects by the URL's read preference, and would wait for a secondary that we never use. */
+const withoutReadPreference = (url: string): string =>
+  url.replace(/(?<=[?&])(readPreference|readPreferenceTags|maxStalenessSeconds)=[^&]*&?/gi, "")
+
 const newClient = (url: string): Effect.Effect<MongoClient, StoreError> =>
   Effect.try({
     try: () => {
@@ -79,7 +83,7 @@ const newClient = (url: string): Effect.Effect<MongoClient, StoreError> =>
 
 const connect = ({ url, database, create }: Options): Connect =>
   Effect.gen(function* () {
-    const text = Redacted.isRedacted(url) ? Redacted.value(url) : url
+    const text = withoutReadPreference(Redacted.isRedacted(url) ? Redacted.value(url) : url)
     const client = yield* Effect.acquireRelease(newClient(text), (opened) =>
       Effect.tryPromise({ try: () => opened.close(), catch: toStoreError }).pipe(Effect.catch(Effect.logWarning)),
     )

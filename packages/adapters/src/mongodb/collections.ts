@@ -109,9 +109,9 @@ export const storeOn = (db: Db): StoreService => {
     getSession: (id) => getSession(id),
     listSessions: (page) =>
       attempt(async () => {
-        const { low, high } = idRange(page)
+        const { low, end } = idRange(page)
         const options = { ...reading, sort: { _id: 1 }, limit: page.limit, batchSize: page.limit } as const
-        return (await sessions.find({ _id: { $gte: low, $lte: high } }, options).toArray()).map(toRow)
+        return (await sessions.find({ _id: { $gte: low, ...(end && { $lt: end }) } }, options).toArray()).map(toRow)
       }),
     deleteSession: (id, version) => Effect.asVoid(attempt(() => sessions.deleteOne({ _id: id, v: version }, writing))),
     append: (log, seq, data) => insertRecord({ _id: recordId(log, seq), d: data }, data.length),

@@ -8,7 +8,7 @@ import { misconfigured } from "../connection.ts"
 import { schema, tableCount } from "./tables.ts"
 
 /** Records are often a few kilobytes. Smaller pages leave up to a third empty; larger ones slow each commit. */
-const pageBytes = 16_384
+const pageBytes = 32_768
 
 /** These last for one connection. `fullfsync` is for macOS, where a plain sync stops at the drive's cache. */
 const settings = `

@@ -6,7 +6,7 @@
  * that never moves. It is added at the end of its table and from then on only overwritten at the same size: with
  * zeros when it is deleted, which makes it a hole, and then with a new text padded with NULs.
  */
-import type { DatabaseSync, SQLInputValue, StatementSync } from "node:sqlite"
+import type { DatabaseSync, SQLInputValue, SQLOutputValue, StatementSync } from "node:sqlite"
 import type { LogRecord, Page, Range, Row } from "@counterfoil/core/store"
 import { idRange } from "../order.ts"
 
@@ -31,7 +31,20 @@ export const tableCount = {
 /** A text takes a hole up to this many times its size. */
 const holeSlack = 1.25
 /** One transaction erases about this much at most, so that a long log holds neither the lock nor the event loop. */
-const eraseStep = { records: 1000, bytes: 2 ** 22 }
+const [stepRows, stepBytes] = [1000, 2 ** 22]
+
+type Found = Record<string, SQLOutputValue>
+
+/** Works through rows until their `bytes` add up to a step, and tells whether there were any. */
+const step = (rows: ReadonlyArray<Found>, work: (row: Found) => void): boolean => {
+  let bytes = 0
+  for (const row of rows) {
+    work(row)
+    bytes += Number(row["bytes"])
+    if (bytes >= stepBytes) break
+  }
+  return rows.length > 0
+}
 
 /** The store's operations, synchronous. They throw what `node:sqlite` throws. */
 export interface Tables {
@@ -41,21 +54,22 @@ export interface Tables {
   readonly deleteSession: (id: string, version: string) => boolean
   readonly append: (log: string, seq: number, data: string) => boolean
   readonly read: (log: string, range: Range) => Array<LogRecord>
-  /** Erases some of the log's records, and tells whether it found any. */
+  /** Does one step of erasing a log, and tells whether there was anything to do. */
   readonly erase: (log: string) => boolean
 }
 
-const toRow = (row: Record<string, unknown>): Row => ({
+const toRow = (row: Found): Row => ({
   id: String(row["id"]),
   version: String(row["version"]),
   data: String(row["data"]),
 })
 
-const toRecord = (row: Record<string, unknown>): LogRecord => {
+const toRecord = (row: Found): LogRecord => {
   const text = String(row["data"])
   return { seq: Number(row["seq"]), data: text.endsWith("\0") ? text.slice(0, text.indexOf("\0")) : text }
 }
 
+const removeHole = "DELETE FROM counterfoil_holes WHERE bytes = ? AND text_id = ?"
 const range = `SELECT seq, data FROM counterfoil_records CROSS JOIN counterfoil_texts USING (text_id)
   WHERE log = ? AND seq BETWEEN ? AND ? ORDER BY seq`
 
@@ -78,10 +92,27 @@ export const tablesOf = (db: DatabaseSync): Tables => {
     if (hole === undefined)
       return Number(sql("INSERT INTO counterfoil_texts VALUES (NULL, ?)").run(data).lastInsertRowid)
     const [room, id] = [Number(hole["bytes"]), Number(hole["text_id"])]
-    sql("DELETE FROM counterfoil_holes WHERE bytes = ? AND text_id = ?").run(room, id)
+    sql(removeHole).run(room, id)
     sql("UPDATE counterfoil_texts SET data = ? WHERE text_id = ?").run(data + "\0".repeat(room - bytes), id)
     return id
   }
+
+  const eraseRecords = (log: string): boolean =>
+    step(
+      sql(`SELECT seq, text_id, octet_length(data) AS bytes FROM counterfoil_records
+        CROSS JOIN counterfoil_texts USING (text_id) WHERE log = ? ORDER BY seq DESC LIMIT ?`).all(log, stepRows),
+      ({ seq = null, text_id: id = null, bytes = null }) => {
+        sql("UPDATE counterfoil_texts SET data = zeroblob(?) WHERE text_id = ?").run(bytes, id)
+        sql("INSERT INTO counterfoil_holes VALUES (?, ?)").run(bytes, id)
+        sql("DELETE FROM counterfoil_records WHERE log = ? AND seq = ?").run(log, seq)
+      },
+    )
+
+  const dropHoles = (): boolean =>
+    step(sql("SELECT * FROM counterfoil_holes LIMIT ?").all(stepRows), ({ text_id: id = null, bytes = null }) => {
+      sql("DELETE FROM counterfoil_texts WHERE text_id = ?").run(id)
+      sql(removeHole).run(bytes, id)
+    })
 
   return {
     putSession: ({ id, version, data }, expected) =>
@@ -99,9 +130,10 @@ export const tablesOf = (db: DatabaseSync): Tables => {
       return row && toRow(row)
     },
     listSessions: (page) => {
-      const { low, high } = idRange(page)
-      return sql("SELECT id, version, data FROM counterfoil_sessions WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?")
-        .all(low, high, page.limit)
+      // A blob sorts after every text.
+      const { low, end = Uint8Array.of(0) } = idRange(page)
+      return sql("SELECT id, version, data FROM counterfoil_sessions WHERE id >= ? AND id < ? ORDER BY id LIMIT ?")
+        .all(low, end, page.limit)
         .map(toRow)
     },
     deleteSession: (id, version) =>
@@ -113,24 +145,7 @@ export const tablesOf = (db: DatabaseSync): Tables => {
       sql(reverse ? `${range} DESC LIMIT ?` : `${range} LIMIT ?`)
         .all(log, from, to, limit)
         .map(toRecord),
-    erase: (log) => {
-      const found = sql(
-        `SELECT seq, text_id, octet_length(data) AS bytes FROM counterfoil_records
-          CROSS JOIN counterfoil_texts USING (text_id) WHERE log = ? ORDER BY seq DESC LIMIT ${eraseStep.records}`,
-      ).all(log)
-      let erased = 0
-      for (const { seq = null, text_id: id = null, bytes = null } of found) {
-        sql("UPDATE counterfoil_texts SET data = zeroblob(?) WHERE text_id = ?").run(bytes, id)
-        sql("INSERT INTO counterfoil_holes VALUES (?, ?)").run(bytes, id)
-        sql("DELETE FROM counterfoil_records WHERE log = ? AND seq = ?").run(log, seq)
-        erased += Number(bytes)
-        if (erased >= eraseStep.bytes) break
-      }
-      // With no record left there is no text to move, so the holes can go.
-      if (found.length > 0 && sql("SELECT 1 FROM counterfoil_records LIMIT 1").get() === undefined) {
-        db.exec("DELETE FROM counterfoil_texts; DELETE FROM counterfoil_holes")
-      }
-      return found.length > 0
-    },
+    // With no record left there is no text that could move, so the holes can go.
+    erase: (log) => eraseRecords(log) || (sql("SELECT 1 FROM counterfoil_records").get() === undefined && dropHoles()),
   }
 }

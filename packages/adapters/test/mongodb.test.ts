@@ -1,0 +1,260 @@
+import dns from "node:dns"
+import { inspect } from "node:util"
+import * as Mongo from "@counterfoil/adapters/mongodb"
+import { fromUrl } from "@counterfoil/adapters/url"
+import * as Config from "effect/Config"
+import * as Effect from "effect/Effect"
+import * as Redacted from "effect/Redacted"
+import { MongoClient } from "mongodb"
+import { describe, expect, it, onTestFinished, vi } from "vitest"
+import { databaseUrl, startReplicaSet, startShardedCluster, startStandalone } from "../../../servers/mongodb.ts"
+import { freePort } from "../../../servers/process.ts"
+import { freshStoreUrl, hasMongodb } from "../../../servers/stores.ts"
+import { connect, everything, failure, firstPage, refusal, row, run, times, together } from "./connect.ts"
+
+const clientFor = (url, options = {}) => {
+  const client = new MongoClient(url, options)
+  onTestFinished(() => client.close())
+  return client
+}
+
+const started = async (starting) => {
+  const server = await starting
+  onTestFinished(server.stop)
+  return server
+}
+
+/** A store on a client that records its commands. */
+const watched = async (query = "") => {
+  const client = clientFor((await freshStoreUrl("mongodb")) + query, { monitorCommands: true })
+  const db = client.db()
+  const layer = Mongo.layerClient({ client, database: db.databaseName })
+  const store = await connect(layer)
+  const commands = []
+  client.on("commandStarted", ({ commandName, command }) => commands.push({ name: commandName, ...command }))
+  return { client, db, layer, store, commands }
+}
+
+const everyOperation = async (store) => {
+  const steps = [
+    [store.putSession(row("a"), undefined), true],
+    [store.putSession(row("a"), undefined), false],
+    [store.putSession(row("a", "v2"), "v1"), true],
+    [store.getSession("a"), row("a", "v2")],
+    [store.listSessions({ ...firstPage, prefix: "a" }), [row("a", "v2")]],
+    [store.append("log", 9, "x"), true],
+    [store.append("log", 10, "y"), true],
+    [store.append("log", 10, "z"), false],
+    [store.read("log", { ...everything, limit: 1 }), [{ seq: 9, data: "x" }]],
+    [store.read("log", { ...everything, limit: 1, reverse: true }), [{ seq: 10, data: "y" }]],
+    [store.deleteLog("log"), undefined],
+    [store.deleteSession("a", "v2"), undefined],
+    [store.read("log", everything), []],
+  ]
+  for (const [call, result] of steps) expect(await run(call)).toEqual(result)
+  return steps.length
+}
+
+const says = (reason, text) => ({ reason, message: expect.stringContaining(text) })
+
+describe.skipIf(!hasMongodb)("on a replica set", () => {
+  it("sends one command a call, durable and consistent whatever the URL says", async () => {
+    const { store, commands } = await watched(
+      "&w=0&journal=false&readPreference=secondaryPreferred&readConcernLevel=available",
+    )
+    expect(await everyOperation(store)).toBe(commands.length)
+    for (const { name, readConcern, writeConcern, $readPreference = { mode: "primary" } } of commands) {
+      expect($readPreference, name).toEqual({ mode: "primary" })
+      if (name === "find") expect(readConcern).toEqual({ level: "majority" })
+      else expect(writeConcern, name).toEqual({ w: "majority", j: true, wtimeout: 5000 })
+    }
+  })
+
+  it("connects to the primary when the URL asks for a secondary that is not there", async () => {
+    const query = "&readPreference=secondary&readPreferenceTags=dc:east&maxStalenessSeconds=90"
+    await everyOperation(await connect(fromUrl((await freshStoreUrl("mongodb")) + query)))
+  })
+
+  it("uses the _id index for every query, and sorts nothing in memory", async () => {
+    const { store, db } = await watched()
+    await together(times(50, (index) => store.putSession(row(`other${index}`), undefined)))
+    await together(times(50, (index) => store.append("other", index, "x")))
+    await db.command({ profile: 2 })
+    await everyOperation(store)
+    await db.command({ profile: 0 })
+    const plans = await db
+      .collection("system.profile")
+      .find({ planSummary: { $exists: true } })
+      .toArray()
+    expect(plans).toHaveLength(8)
+    for (const { planSummary, keysExamined, hasSortStage } of plans) {
+      expect(planSummary).toMatch(/IXSCAN \{ _id: 1 \}|IDHACK/)
+      expect(keysExamined).toBeLessThan(4)
+      expect(hasSortStage).toBeFalsy()
+    }
+  })
+
+  it("shares one round trip among writes, and one among row checks, that arrive together", async () => {
+    const { store, commands } = await watched()
+    await together(times(32, (index) => store.putSession(row(`s${index}`), undefined)))
+    const won = await together(times(64, (index) => store.append(`log${index % 32}`, 0, `text ${index}`)))
+    expect(won).toEqual(times(64, (index) => index < 32))
+    const rows = await together(times(200, (index) => store.getSession(`s${index}`)))
+    expect(rows).toEqual(times(200, (index) => (index < 32 ? row(`s${index}`) : undefined)))
+    expect(commands.map(({ name }) => name)).toEqual(["insert", "insert", "find"])
+  })
+
+  it("connects in one command, reads a page in one, and follows the cursor past 16 MiB", async () => {
+    const { store, layer, commands } = await watched()
+    await together(times(1000, (seq) => store.append("small", seq, "x")))
+    await together(times(18, (seq) => store.append("large", seq, "x".repeat(store.maxRecordBytes))))
+    commands.length = 0
+    expect(await run((await connect(layer)).read("small", everything))).toHaveLength(1000)
+    expect(commands.map(({ name }) => name)).toEqual(["listCollections", "find"])
+    expect((await run(store.read("large", everything))).length).toBe(18)
+  })
+
+  it("neither reconfigures nor closes the user's client", async () => {
+    const { client, store } = await watched("&w=1&readPreference=nearest")
+    const closed = vi.fn()
+    client.on("topologyClosed", closed)
+    await everyOperation(store)
+    await store.close()
+    expect(closed).not.toHaveBeenCalled()
+    expect([client.writeConcern.w, client.readPreference.mode, client.readConcern]).toEqual([1, "nearest", undefined])
+  })
+
+  it("lets setups race", async () => {
+    const url = await freshStoreUrl("mongodb")
+    await Promise.all(times(6, () => Mongo.setup({ url })))
+    const config = { url: Config.succeed(Redacted.make(url)), create: Config.succeed(false) }
+    await everyOperation(await connect(Mongo.layerConfig(config)))
+  })
+
+  it.each([
+    ["collation", { collation: { locale: "en", strength: 2 } }],
+    ["capped", { capped: true, size: 4096 }],
+    ["view", { viewOn: "other", pipeline: [] }],
+  ])("refuses a collection that is unsafe: %s", async (word, options) => {
+    const url = await freshStoreUrl("mongodb")
+    await clientFor(url).db().createCollection("counterfoil_records", options)
+    expect(await refusal(fromUrl(url))).toMatchObject(says("Misconfigured", word))
+  })
+
+  it("finds its hosts through an SRV record", async () => {
+    const { port, pathname } = new URL(await freshStoreUrl("mongodb"))
+    const records = { SRV: [{ name: "node.cluster.test", port: Number(port) }], TXT: [["replicaSet=rs0"]] }
+    onTestFinished(() => vi.restoreAllMocks())
+    vi.spyOn(dns.promises, "resolve").mockImplementation(async (name, type) => {
+      if (name.endsWith("db.cluster.test")) return records[type]
+      throw Object.assign(new Error(`querySrv ENOTFOUND ${name}`), { code: "ENOTFOUND", syscall: "querySrv" })
+    })
+    vi.spyOn(dns, "lookup").mockImplementation((_name, { all }, done) =>
+      all ? done(null, [{ address: "127.0.0.1", family: 4 }]) : done(null, "127.0.0.1", 4),
+    )
+    await everyOperation(await connect(fromUrl(`mongodb+srv://db.cluster.test${pathname}?tls=false`)))
+    expect(await refusal(fromUrl("mongodb+srv://typo.cluster.test/db"))).toMatchObject(says("Unavailable", "SRV"))
+  })
+})
+
+describe.skipIf(!hasMongodb)("on servers of its own", () => {
+  it("never reports an unknown outcome as a conflict", async () => {
+    const set = await started(startReplicaSet())
+    const store = await connect(fromUrl(`${databaseUrl(set.url, "db")}&retryWrites=false`))
+    await together([store.append("log", 0, "x"), store.putSession(row("a"), undefined)])
+    const faults = [
+      [{ writeConcernError: { code: 64, errmsg: "waiting for replication timed out" } }, "Unavailable"],
+      [{ closeConnection: true }, "Unavailable"],
+      [{ errorCode: 16500 }, "Throttled"],
+    ]
+    for (const [fault, reason] of faults) {
+      const data = { failCommands: ["insert", "update"], ...fault }
+      await set.members[0].command({ configureFailPoint: "failCommand", mode: "alwaysOn", data })
+      const calls = [
+        store.append("log", 0, "taken"),
+        store.append("log", 1, "free"),
+        store.putSession(row("a"), undefined),
+        store.putSession(row("a", "v3"), "stale"),
+      ]
+      expect(await together(calls.map(Effect.flip))).toMatchObject(times(4, () => ({ reason })))
+    }
+    await set.members[0].command({ configureFailPoint: "failCommand", mode: "off" })
+    expect(await run(store.append("log", 1, "free"))).toBe(false)
+    expect((await run(store.read("log", everything))).map(({ data }) => data)).toEqual(["x", "free"])
+  })
+
+  it("keeps what it acknowledged when the primary steps down or dies, and fails only in ways that core retries", async () => {
+    const set = await started(startReplicaSet(3))
+    const store = await connect(fromUrl(databaseUrl(set.url, "db")))
+    const retried = Effect.retry({ while: ({ reason }) => reason === "Unavailable" || reason === "Unknown" })
+    let written = 0
+    for (const fault of [set.stepDown, async () => (await set.primary()).kill()]) {
+      let over = false
+      const faulted = fault().then(() => (over = true))
+      do await run(retried(store.append("log", written++, "x")))
+      while (!over)
+      await faulted
+    }
+    await run(retried(store.append("log", written++, "x")))
+    expect(await run(retried(store.read("log", { ...everything, limit: written + 1 })))).toHaveLength(written)
+  })
+
+  it("works on a standalone server, and tells a wrong password from a missing role", async () => {
+    const { url } = await started(startStandalone({ auth: true }))
+    const as = (login) => databaseUrl(url, "db").replace("//", `//${login}@`)
+    await clientFor(url)
+      .db("admin")
+      .command({ createUser: "root", pwd: "root", roles: ["root"] })
+    const db = clientFor(`${as("root:root")}?authSource=admin`).db()
+    await db.command({ createUser: "app", pwd: "hunter2", roles: ["readWrite"] })
+    await db.command({ createUser: "viewer", pwd: "hunter2", roles: ["read"] })
+
+    const errors = [await refusal(fromUrl(as("app:hunter2x"))), await refusal(fromUrl(as("viewer:hunter2")))]
+    await everyOperation(await connect(fromUrl(as("app:hunter2"))))
+    errors.push(await failure((await connect(fromUrl(as("viewer:hunter2")))).append("log", 0, "x")))
+    expect(errors).toMatchObject([says("Denied", "password"), says("Denied", "readWrite"), says("Denied", "readWrite")])
+    expect(inspect(errors, { depth: 8 })).not.toContain("hunter2")
+  })
+
+  it("gives each slot to one writer, and reads in order, across two shards", async () => {
+    const url = databaseUrl((await started(startShardedCluster())).url, "db")
+    await Mongo.setup({ url })
+    const client = clientFor(url)
+    for (const name of ["sessions", "records"]) {
+      await client.db("admin").command({ shardCollection: `db.counterfoil_${name}`, key: { _id: "hashed" } })
+    }
+    const [one, two] = [await connect(fromUrl(url)), await connect(fromUrl(url))]
+    await everyOperation(one)
+    const won = await together(times(120, (seq) => [one.append("a", seq, "1"), two.append("a", seq, "2")]).flat())
+    const winners = times(120, (seq) => ({ seq, data: won[seq * 2] ? "1" : "2" }))
+    expect(won.filter(Boolean)).toHaveLength(120)
+    expect(await run(two.read("a", { ...everything, reverse: true }))).toEqual(winners.toReversed())
+    const shards = client
+      .db()
+      .collection("counterfoil_records")
+      .aggregate([{ $collStats: { count: {} } }])
+    expect((await shards.toArray()).filter(({ count }) => count > 0)).toHaveLength(2)
+  })
+})
+
+it("says what to check when nothing listens, and shows no password", async () => {
+  const error = await refusal(
+    fromUrl(`mongodb://me:hunter2@127.0.0.1:${await freePort()}/db?serverSelectionTimeoutMS=200`),
+  )
+  expect(error).toMatchObject(says("Unavailable", "Check the host"))
+  expect(inspect(error, { depth: 8 })).not.toContain("hunter2")
+})
+
+it.each([
+  ["me:hunter2@127.0.0.1:PORT", "names no database"],
+  ["me:hunter2@127.0.0.1:PORT/?appName=a/b", "names no database"],
+  ["me:hunter2@127.0.0.1:PORT/db?colour=red", "unsupported option"],
+  ["me:hunter2@/db", "not valid"],
+  ["me:hunter2/%@127.0.0.1:PORT/db", "Percent-encode"],
+  ["me:hunter2 hunter2@127.0.0.1:port/db", "not valid"],
+  ["me:hunter2@127.0.0.1:PORT/my.db", "cannot contain"],
+])("refuses mongodb://%s, and shows no password", async (rest, text) => {
+  const error = await refusal(fromUrl(`mongodb://${rest.replace("PORT", await freePort())}`))
+  expect(error).toMatchObject(says("Misconfigured", text))
+  expect(inspect(error, { depth: 8 })).not.toContain("hunter2")
+})

@@ -1,0 +1,88 @@
+import { inspect } from "node:util"
+import { fromUrl } from "@counterfoil/adapters/url"
+import { describe, expect, it } from "vitest"
+import { adapters, freshStoreUrl } from "../../../servers/stores.ts"
+import { connect, everything, failure, firstPage, inProcess, refusal, row, run, together } from "./connect.ts"
+
+describe.each(adapters)("%s", (adapter) => {
+  it("refuses every call on a closed connection, and leaves the others open", async () => {
+    const layer = fromUrl(await freshStoreUrl(adapter))
+    const [closed, open] = [await connect(layer), await connect(layer)]
+    await run(closed.putSession(row("a"), undefined))
+    await closed.close()
+    const calls = [
+      closed.putSession(row("b"), undefined),
+      closed.getSession("a"),
+      closed.listSessions(firstPage),
+      closed.deleteSession("a", "v1"),
+      closed.append("log", 0, "x"),
+      closed.read("log", everything),
+      closed.deleteLog("log"),
+    ]
+    for (const call of calls) expect(await failure(call)).toMatchObject({ reason: "Misconfigured" })
+    expect(await run(open.getSession("a"))).toEqual(row("a"))
+  })
+
+  it.skipIf(adapter === "memory")("creates nothing with create: false, and opens what is there", async () => {
+    const url = await freshStoreUrl(adapter)
+    for (const _ of ["first", "second"]) {
+      expect(await refusal(fromUrl(url, { create: false }))).toMatchObject({ reason: "Misconfigured" })
+    }
+    await run((await connect(fromUrl(url))).putSession(row("a"), undefined))
+    expect(await run((await connect(fromUrl(url, { create: false }))).getSession("a"))).toEqual(row("a"))
+  })
+
+  it("bounds a prefix that ends at an edge of Unicode", async () => {
+    const store = await connect(fromUrl(await freshStoreUrl(adapter)))
+    const ids = ["a", "a\uD7FF", "a\uD7FFz", "a\uE000", "a\uFFFF", "a\u{10FFFF}", "a\u{10FFFF}z", "b", "\u{10FFFF}"]
+    await together(ids.map((id) => store.putSession(row(id), undefined)))
+    for (const prefix of ["", ...ids]) {
+      const listed = await run(store.listSessions({ ...firstPage, prefix }))
+      expect(listed.map(({ id }) => id)).toEqual(ids.filter((id) => id.startsWith(prefix)))
+    }
+  })
+
+  it("loads its own driver and no other", async () => {
+    const before = `
+      const loaded = new Set()
+      ;(await import("node:module")).registerHooks({ resolve: (name, context, next) => (loaded.add(name), next(name, context)) })`
+    const code = `
+      await use(${JSON.stringify(await freshStoreUrl(adapter))}, function* () {})
+      console.log(["node:sqlite", "mongodb", "@aws-sdk/client-dynamodb", "effect/Config"].filter((name) => loaded.has(name)).join())`
+    const driver = { memory: "", sqlite: "node:sqlite", mongodb: "mongodb", dynamodb: "@aws-sdk/client-dynamodb" }
+    expect(await inProcess(code, { before })).toBe(driver[adapter])
+  })
+})
+
+it("makes a new database for each memory: URL", async () => {
+  await run((await connect(fromUrl("memory:"))).putSession(row("a"), undefined))
+  expect(await run((await connect(fromUrl("memory:"))).getSession("a"))).toBeUndefined()
+})
+
+it("takes a URL as an env file leaves it, in any letter case", async () => {
+  const url = await freshStoreUrl("sqlite")
+  await run((await connect(fromUrl(`\uFEFF ${url.replace("sqlite:", "SQLite://")}\r\n`))).append("log", 0, "x"))
+  expect(await run((await connect(fromUrl(url))).read("log", everything))).toHaveLength(1)
+})
+
+it.each(["", undefined, "counterfoil.db", "memory:name", "constructor:", "postgres://me:hunter2@127.0.0.1/db"])(
+  "refuses %j, lists the forms and shows no password",
+  async (url) => {
+    const error = await refusal(fromUrl(url))
+    expect(error).toMatchObject({ reason: "Misconfigured", message: expect.stringContaining("sqlite:FILE") })
+    expect(inspect(error)).not.toContain("hunter2")
+  },
+)
+
+it("names the package to install when a driver is missing", async () => {
+  const before = `
+    ;(await import("node:module")).registerHooks({
+      resolve: (name, context, next) => next(/^(mongodb|@aws-sdk)/.test(name) ? "not-installed" : name, context),
+    })`
+  const urls = ["mongodb://127.0.0.1/db", "dynamodb://table?endpoint=http://127.0.0.1"]
+  const code = `for (const url of ${JSON.stringify(urls)}) await use(url).catch((e) => console.log(e.reason, e.message))`
+  expect((await inProcess(code, { before })).split("\n")).toEqual([
+    expect.stringMatching(/^Misconfigured .* npm install mongodb$/),
+    expect.stringMatching(/^Misconfigured .* npm install @aws-sdk\/client-dynamodb$/),
+  ])
+})
