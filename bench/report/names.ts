@@ -1,0 +1,37 @@
+/** The names by which a run's rows are written and found. */
+import type { StoreName } from "../contract.ts"
+
+/** In the order that they run. */
+export const STORES: ReadonlyArray<StoreName> = ["memory", "sqlite", "mongodb", "dynamodb"]
+
+/** In the order that they run. */
+export const WORKLOADS = ["turn", "resume", "fork", "footprint", "throughput", "faults"] as const
+
+/** What `--workloads` takes. */
+export type WorkloadName = (typeof WORKLOADS)[number]
+
+/** Each store as prose writes it. */
+export const STORE_TITLES: Record<StoreName, string> = {
+  memory: "memory",
+  sqlite: "SQLite",
+  mongodb: "MongoDB",
+  dynamodb: "DynamoDB",
+}
+
+/** The peer that the targets are about. */
+export const SUBJECT = "counterfoil"
+
+/** The peer that uses no library. */
+export const FLOOR = "floor"
+
+/** The libraries that the targets compare with. */
+export const LIBRARIES = ["langgraph", "mastra", "pi-durable"] as const
+
+/** Whether a peer is a library, on its defaults (`mastra`) or in another mode (`mastra-durable`). */
+export const isModeOf = (library: string, peer: string): boolean => peer === library || peer.startsWith(`${library}-`)
+
+/** Ends the metric of a session that was made by real turns, and not stored at once. */
+export const BY_TURNS = ", by turns"
+
+/** The metric of the row that says why a peer did not finish a workload. */
+export const ABORTED = "aborted"

@@ -1,0 +1,41 @@
+/** A run, as `--json` saves it. */
+import * as Schema from "effect/Schema"
+import { STORES, WORKLOADS } from "./names.ts"
+
+const Result = Schema.Struct({
+  value: Schema.optionalKey(Schema.Finite),
+  p95: Schema.optionalKey(Schema.Finite),
+  /** How many samples `value` is the median of. */
+  n: Schema.optionalKey(Schema.Finite),
+  /** A finding in words, in place of a figure. */
+  note: Schema.optionalKey(Schema.String),
+  error: Schema.optionalKey(Schema.String),
+})
+
+const Row = Schema.Struct({
+  workload: Schema.Literals(WORKLOADS),
+  store: Schema.Literals(STORES),
+  peer: Schema.String,
+  metric: Schema.String,
+  ...Result.fields,
+})
+
+const Run = Schema.Struct({
+  machine: Schema.Struct({ node: Schema.String, cpu: Schema.String, cores: Schema.Finite, memoryGb: Schema.Finite }),
+  versions: Schema.Record(Schema.String, Schema.String),
+  budget: Schema.Finite,
+  seconds: Schema.Finite,
+  rows: Schema.Array(Row),
+})
+
+/** A figure, a finding or an error. */
+export type Result = typeof Result.Type
+
+/** One cell of one table. */
+export type Row = typeof Row.Type
+
+/** Every row, and the conditions under which they were measured. */
+export type Run = typeof Run.Type
+
+/** Reads a saved run. Throws, naming the field, on anything else. */
+export const parseRun = (text: string): Run => Schema.decodeUnknownSync(Schema.fromJsonString(Run))(text.trim())

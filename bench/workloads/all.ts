@@ -1,0 +1,11 @@
+import type { Workload } from "../harness/workload.ts"
+import type { WorkloadName } from "../report/names.ts"
+import { faults } from "./faults.ts"
+import { footprint } from "./footprint.ts"
+import { fork } from "./fork.ts"
+import { resume } from "./resume.ts"
+import { throughput } from "./throughput.ts"
+import { turn } from "./turn.ts"
+
+/** Every workload, by the name that `--workloads` takes. */
+export const workloads: Record<WorkloadName, Workload> = { turn, resume, fork, footprint, throughput, faults }
