@@ -1,0 +1,105 @@
+/** What happens in a run. Every event is plain JSON. */
+import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
+import * as SchemaTransformation from "effect/SchemaTransformation"
+import type { Receipt } from "./Entry.ts"
+import { Role, ToolStatus } from "./Message.ts"
+import { Usage } from "./Usage.ts"
+
+const { String: text, Finite: number, optionalKey } = Schema
+const runId = text
+const sessionId = text
+
+/** `replace` marks the delta that a late watcher gets first: it is all of the message so far. */
+const delta = { runId, delta: text, replace: optionalKey(Schema.Boolean) }
+
+const Known = Schema.TaggedUnion({
+  /** A run that goes on from an unfinished one names it in `resumes`, and starts with its `usage`. */
+  RunStarted: {
+    runId,
+    sessionId,
+    provider: text,
+    model: text,
+    inputPreview: text,
+    resumes: optionalKey(text),
+    usage: optionalKey(Usage),
+  },
+  TurnStarted: { runId, iteration: number },
+  TextDelta: delta,
+  ReasoningDelta: delta,
+  TextComplete: { runId, content: text },
+  ToolCall: { runId, callId: text, toolName: text, arguments: Schema.Json },
+  ToolResult: { runId, callId: text, output: Schema.Json, durationMs: number, status: ToolStatus },
+  MessageCompleted: { runId, entryId: text, role: Role },
+  ApprovalRequested: { runId, approvalId: text, callId: text, toolName: text, arguments: Schema.Json },
+  TurnCompleted: { runId, iteration: number, finishReason: text, usage: Usage },
+  SnapshotSaved: { runId, seq: number },
+  CompactionTriggered: { runId, sessionId, trigger: text },
+  CompactionCompleted: { runId, sessionId, summaryTokens: number, originalTokens: number },
+  CompactionCircuitOpened: { runId, sessionId, failures: number },
+  DoomLoopDetected: { runId, kind: text },
+  InputRejected: { runId, reason: text },
+  SessionGateTimeout: { runId, sessionId, waitedMs: number },
+  RunCompleted: { runId, totalUsage: Usage, finishReason: text },
+  RunFailed: { runId, error: text, errorKind: text },
+  RunCancelled: { runId, reason: text },
+})
+
+const Unknown = Schema.TaggedStruct("Unknown", { runId, tag: text, data: Schema.JsonObject })
+
+/** Whether this version has a variant with that tag. */
+export const isKnownTag = (tag: string): boolean => Object.hasOwn(Known.cases, tag)
+
+const FromNewer = Schema.StructWithRest(
+  Schema.Struct({ _tag: text.check(Schema.makeFilter((tag) => tag !== "Unknown" && !isKnownTag(tag))), runId }),
+  [Schema.Record(text, Schema.Json)],
+).pipe(
+  Schema.decodeTo(
+    Unknown,
+    SchemaTransformation.transform({
+      decode: ({ _tag: tag, runId, ...data }) => ({ _tag: "Unknown" as const, runId, tag, data }),
+      encode: ({ runId, tag, data }) => ({ ...data, _tag: tag, runId }),
+    }),
+  ),
+)
+
+/** An event of a run. The union is open: a variant from a newer version is `Unknown`, with its `tag` and `data`. */
+export type AgentEvent = typeof Known.Type | typeof Unknown.Type
+
+/** The variant with the given tag. */
+export type EventOf<Tag extends AgentEvent["_tag"]> = Extract<AgentEvent, { readonly _tag: Tag }>
+
+/** One of a run's three endings. */
+export type TerminalEvent = EventOf<"RunCompleted" | "RunFailed" | "RunCancelled">
+
+/** Handlers for some variants, and `orElse` for the others, including those that a newer version adds. */
+export type EventHandlers<A> = { readonly [Tag in AgentEvent["_tag"]]?: (event: EventOf<Tag>) => A } & {
+  readonly orElse: (event: AgentEvent) => A
+}
+
+const isTerminal = (event: { readonly _tag: string }): event is TerminalEvent =>
+  event._tag === "RunCompleted" || event._tag === "RunFailed" || event._tag === "RunCancelled"
+
+const match = <A>(event: AgentEvent, handlers: EventHandlers<A>): A => {
+  const handler: unknown = Object.hasOwn(handlers, event._tag) ? handlers[event._tag] : undefined
+  return Predicate.isFunction(handler) ? handler(event) : handlers.orElse(event)
+}
+
+/** The Schema of {@link AgentEvent}, with `isTerminal` and `match`. */
+export const AgentEvent: Schema.Codec<AgentEvent, unknown> & {
+  /** Whether the event is one of the three endings. */
+  readonly isTerminal: typeof isTerminal
+  /** Calls the handler for the event's tag, or `orElse`. */
+  readonly match: typeof match
+} = Object.assign(Schema.Union([Known, FromNewer, Unknown]), { isTerminal, match })
+
+/**
+ * What a run stream yields. `cursor` names the last stored event, and `watch` can go on from it. `receipt` comes with
+ * `RunStarted` and `MessageCompleted`.
+ */
+export interface RunItem {
+  readonly sessionId: string
+  readonly event: AgentEvent
+  readonly cursor: string
+  readonly receipt?: Receipt
+}

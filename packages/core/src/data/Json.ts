@@ -1,0 +1,112 @@
+/** Values that read back exactly as they were written. */
+import type * as Schema from "effect/Schema"
+import { InvalidInput } from "../errors.ts"
+import { fitsIn } from "./text.ts"
+
+/** A JSON value. */
+export type Json = Schema.Json
+
+/** How large and how deep a value may be. */
+export interface Bounds {
+  readonly bytes: number
+  readonly depth: number
+}
+
+/** What each value counts towards the size, at the least. It bounds the work on a huge array of tiny values. */
+const NODE_BYTES = 16
+
+/** The error for a value past its size limit. */
+export const tooLarge = (name: string, limit: number): InvalidInput =>
+  new InvalidInput({ message: `${name} is larger than the limit of ${limit} bytes. Store a reference to it instead.` })
+
+const describe = (value: unknown): string => {
+  if (typeof value === "number" || value === undefined) return String(value)
+  return typeof value === "object" ? `a ${value?.constructor?.name ?? "class instance"}` : `a ${typeof value}`
+}
+
+/**
+ * Makes a frozen copy that equals what storing and reloading would give: a key whose value is `undefined` is left out,
+ * and `-0` is `0`. Throws `InvalidInput`, naming the field, for anything else that JSON would change.
+ */
+export const copyJson = (root: unknown, name: string, bounds: Bounds): Json => {
+  const path: Array<string | number> = []
+  let size = 0
+  const refuse = (problem: string): never => {
+    const field = path.slice(0, 8).map((key) => (typeof key === "number" ? `[${key}]` : `.${key.slice(0, 40)}`))
+    throw new InvalidInput({ message: `${name}${field.join("")} ${problem}.` })
+  }
+  const child = (key: string | number, value: unknown): Json => {
+    if (path.push(key) > bounds.depth) refuse(`is a cycle, or nests deeper than ${bounds.depth} levels`)
+    const result = copy(value)
+    path.pop()
+    return result
+  }
+  const copy = (value: unknown): Json => {
+    size += typeof value === "string" ? Math.max(value.length, NODE_BYTES) : NODE_BYTES
+    if (size > bounds.bytes) throw tooLarge(name, bounds.bytes)
+    if (typeof value === "string" || typeof value === "boolean" || value === null) return value
+    if (typeof value === "number" && Number.isFinite(value)) return value === 0 ? 0 : value
+    if (Array.isArray(value)) {
+      if (value.length * NODE_BYTES > bounds.bytes) throw tooLarge(name, bounds.bytes)
+      return Object.freeze(Array.from(value, (item, index) => child(index, item)))
+    }
+    if (!isPlain(value)) return refuse(`is ${describe(value)}, which JSON cannot hold`)
+    const fields: Array<[string, Json]> = []
+    for (const key of Object.keys(value)) {
+      size += key.length
+      if (value[key] !== undefined) fields.push([key, child(key, value[key])])
+    }
+    return Object.freeze(Object.fromEntries(fields))
+  }
+  const result = copy(root)
+  // An escaped character takes up to six bytes.
+  if (size * 6 > bounds.bytes && !fitsIn(JSON.stringify(result), bounds.bytes)) throw tooLarge(name, bounds.bytes)
+  return result
+}
+
+const isPlain = (value: unknown): value is Record<string, unknown> => {
+  if (typeof value !== "object" || value === null) return false
+  const prototype: unknown = Object.getPrototypeOf(value)
+  return prototype === null || Object.getPrototypeOf(prototype) === null
+}
+
+/** Freezes a parsed value all the way down, since the cache hands the same objects to every caller. */
+export const freeze = <A>(value: A): A => {
+  if (typeof value === "object" && value !== null) {
+    for (const item of Object.values(value)) freeze(item)
+    Object.freeze(value)
+  }
+  return value
+}
+
+/** Roughly the length of a value's JSON text, without making that text. */
+export const lengthOf = (value: unknown): number => {
+  if (typeof value === "string") return value.length + 2
+  if (typeof value !== "object" || value === null) return 4
+  let length = 2
+  for (const [key, item] of Object.entries(value)) length += key.length + 4 + lengthOf(item)
+  return length
+}
+
+/** Whether a JSON value is an object. */
+export const isObject = (value: Json | undefined): value is Schema.JsonObject =>
+  typeof value === "object" && value !== null && !Array.isArray(value)
+
+const isList = (value: Json): value is ReadonlyArray<Json> => Array.isArray(value)
+
+const isWellFormed = (value: Json): boolean => {
+  if (typeof value === "string") return value.isWellFormed()
+  if (typeof value !== "object" || value === null) return true
+  return isList(value) ? value.every(isWellFormed) : Object.entries(value).every(isWellFormed)
+}
+
+/** Replaces lone surrogates, which providers refuse. A value without any comes back as the same object. */
+export const wellFormed = (value: Json): Json => {
+  if (typeof value === "string") return value.toWellFormed()
+  if (typeof value !== "object" || value === null || isWellFormed(value)) return value
+  if (isList(value)) return value.map(wellFormed)
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key.toWellFormed(), wellFormed(item)]))
+}
+
+/** A value as text for a model or a person: a string as it is, anything else as JSON. */
+export const asText = (value: Json): string => (typeof value === "string" ? value : JSON.stringify(value))

@@ -1,0 +1,102 @@
+/** What is said in a conversation. Every message is plain JSON, so it is the same in memory, in the log and over HTTP. */
+import * as Schema from "effect/Schema"
+import { freeze } from "./Json.ts"
+
+/** What a provider attached to a part or a message, by provider name. It is stored and sent back untouched. */
+export const Metadata = Schema.Record(Schema.String, Schema.Json)
+export type Metadata = typeof Metadata.Type
+
+const metadata = Schema.optionalKey(Metadata)
+
+/** Text. */
+export const TextPart = Schema.Struct({ type: Schema.Literal("text"), text: Schema.String, metadata })
+export type TextPart = typeof TextPart.Type
+
+/** A model's reasoning. Its signature, if any, is in `metadata`. */
+export const ReasoningPart = Schema.Struct({ type: Schema.Literal("reasoning"), text: Schema.String, metadata })
+export type ReasoningPart = typeof ReasoningPart.Type
+
+/** A file: either its bytes as base64 in `data`, or a `url`. */
+export const FilePart = Schema.Struct({
+  type: Schema.Literal("file"),
+  mediaType: Schema.NonEmptyString,
+  fileName: Schema.optionalKey(Schema.String),
+  data: Schema.optionalKey(Schema.String),
+  url: Schema.optionalKey(Schema.String),
+  metadata,
+})
+export type FilePart = typeof FilePart.Type
+
+/** A model's request to run a tool. `id` is the provider's, and need not be unique. */
+export const ToolCallPart = Schema.Struct({
+  type: Schema.Literal("tool-call"),
+  id: Schema.String,
+  name: Schema.String,
+  params: Schema.Json,
+  providerExecuted: Schema.optionalKey(Schema.Boolean),
+  metadata,
+})
+export type ToolCallPart = typeof ToolCallPart.Type
+
+/** How a call ended. `unknown` means that the run was lost while the tool may have been working. */
+export const ToolStatus = Schema.Literals(["success", "error", "timeout", "denied", "cancelled", "unknown"])
+export type ToolStatus = typeof ToolStatus.Type
+
+/**
+ * A call's result. No `status` means success. `position` is the call's index in its message, and is set when `id` does
+ * not tell the calls apart. `modelOutput` is what the model sees in place of `result`, such as an image.
+ */
+export const ToolResultPart = Schema.Struct({
+  type: Schema.Literal("tool-result"),
+  id: Schema.String,
+  name: Schema.String,
+  result: Schema.Json,
+  status: Schema.optionalKey(ToolStatus),
+  position: Schema.optionalKey(Schema.Int),
+  modelOutput: Schema.optionalKey(Schema.Array(Schema.Union([TextPart, FilePart]))),
+  providerExecuted: Schema.optionalKey(Schema.Boolean),
+  metadata,
+})
+export type ToolResultPart = typeof ToolResultPart.Type
+
+/** One piece of a message. */
+export const Part = Schema.Union([TextPart, ReasoningPart, FilePart, ToolCallPart, ToolResultPart])
+export type Part = typeof Part.Type
+
+/** Who speaks. */
+export const Role = Schema.Literals(["system", "user", "assistant", "tool"])
+export type Role = typeof Role.Type
+
+/** One message. */
+export const Message = Schema.Struct({ role: Role, content: Schema.Array(Part), metadata })
+export type Message = typeof Message.Type
+
+/** The parts that each role may hold. */
+export const PARTS_OF: Record<Role, ReadonlyArray<Part["type"]>> = {
+  system: ["text"],
+  user: ["text", "file"],
+  assistant: ["text", "reasoning", "file", "tool-call", "tool-result"],
+  tool: ["tool-result"],
+}
+
+/** A message's text parts, joined. */
+export const textOf = (message: Message): string => {
+  let text = ""
+  for (const part of message.content) if (part.type === "text") text += part.text
+  return text
+}
+
+/** A message that is one text. */
+export const textMessage = (role: Role, text: string): Message => freeze({ role, content: [{ type: "text", text }] })
+
+/** Asks a model to finish an answer that was cut off. Many refuse a prompt that ends with their own words. */
+export const goOn: Message = textMessage(
+  "user",
+  "You were interrupted. Go on from exactly where you stopped, and repeat nothing.",
+)
+
+/** Whether the part is a call that we, and not the provider, must answer. */
+export const isCall = (part: Part): part is ToolCallPart => part.type === "tool-call" && part.providerExecuted !== true
+
+/** Whether every provider accepts this as the id of a call. */
+export const isPortableId = (id: string): boolean => /^[\w-]{1,40}$/.test(id)

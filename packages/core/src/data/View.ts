@@ -1,0 +1,178 @@
+/**
+ * The model's view of a path: a history that every provider accepts. The same path always gives the same messages, and
+ * a longer path only extends them, because prompt caches and signed reasoning depend on it.
+ */
+import * as Predicate from "effect/Predicate"
+import { answers, type Call, callsOf, closing } from "./calls.ts"
+import type { CompactionEntry, Entry, Issuer, MessageEntry } from "./Entry.ts"
+import { wellFormed } from "./Json.ts"
+import { isCall, isPortableId, type Message, type Part, textMessage, type ToolResultPart } from "./Message.ts"
+import { isBlank } from "./text.ts"
+
+/** How far a message's signed parts hold for the model that will read it. */
+type Standing = "valid" | "void" | "foreign"
+
+const standingOf = (issuer: Issuer | undefined, reader: Issuer | undefined, compacted: boolean): Standing => {
+  if (issuer !== undefined && reader !== undefined) {
+    if (issuer.provider !== reader.provider) return "foreign"
+    if (issuer.binding !== reader.binding) return "void"
+  }
+  return compacted || (issuer?.runId !== undefined && issuer.runId !== reader?.runId) ? "void" : "valid"
+}
+
+const isSigned = (part: Part): boolean => part.type === "reasoning" && part.metadata !== undefined
+
+/** OpenAI refuses an item that is named by id when the reasoning that led to it is missing. */
+const withoutItemIds = (part: Part): Part => {
+  if (part.metadata === undefined) return part
+  const strip = ([provider, fields]: [string, NonNullable<Part["metadata"]>[string]]) =>
+    Predicate.isReadonlyObject(fields) && "itemId" in fields
+      ? [provider, Object.fromEntries(Object.entries(fields).filter(([name]) => name !== "itemId"))]
+      : [provider, fields]
+  return { ...part, metadata: Object.fromEntries(Object.entries(part.metadata).map(strip)) }
+}
+
+const partsFor = (content: ReadonlyArray<Part>, standing: Standing): ReadonlyArray<Part> => {
+  if (standing === "valid") return content
+  if (standing === "void") {
+    return content.some(isSigned) ? content.filter((part) => part.type !== "reasoning").map(withoutItemIds) : content
+  }
+  return content
+    .filter((part) => part.type !== "reasoning" && !("providerExecuted" in part && part.providerExecuted === true))
+    .map(({ metadata: _metadata, ...part }) => part)
+}
+
+/** Blank text is dropped, unless it carries Gemini's signature. Signed reasoning is never touched. */
+const cleanPart = (part: Part): Part | undefined => {
+  switch (part.type) {
+    case "text":
+      if (isBlank(part.text) && !/signature/i.test(JSON.stringify(part.metadata ?? {}))) return undefined
+      return part.text.isWellFormed() ? part : { ...part, text: part.text.toWellFormed() }
+    case "reasoning":
+      if (isSigned(part)) return part
+      return isBlank(part.text) ? undefined : { ...part, text: part.text.toWellFormed() }
+    case "tool-call": {
+      const params = wellFormed(Predicate.isReadonlyObject(part.params) ? part.params : { input: part.params })
+      const name = /^[\w.:-]+$/.test(part.name) ? part.name : part.name.replace(/[^\w-]/g, "_") || "unnamed"
+      return params === part.params && name === part.name ? part : { ...part, name, params }
+    }
+    case "tool-result": {
+      const result = wellFormed(part.result)
+      return result === part.result ? part : { ...part, result }
+    }
+    case "file":
+      return part
+    default:
+      return undefined
+  }
+}
+
+/** The same message when nothing in it changed, so that what was built from it can be reused. */
+const withContent = (message: Message, content: Array<Part>): Message =>
+  content.length === message.content.length && content.every((part, index) => part === message.content[index])
+    ? message
+    : Object.freeze({ ...message, content: Object.freeze(content) })
+
+const summaryOf = ({ summary, task }: CompactionEntry): Message =>
+  textMessage(
+    "user",
+    `Summary of the conversation so far:\n${summary}${task === undefined ? "" : `\n\nThe request being worked on:\n${task}`}`,
+  )
+
+interface Slot {
+  readonly call: Call
+  /** The call as the model sees it, perhaps with another id. */
+  readonly shown: { readonly id: string; readonly name: string }
+  result: ToolResultPart | undefined
+}
+
+/** Builds the view entry by entry, so that a turn costs only what it adds. */
+export class View {
+  readonly #reader: Issuer | undefined
+  readonly #messages: Array<Message> = []
+  readonly #callIds = new Set<string>()
+  /** The calls of the last assistant message, until all have a result. */
+  #slots: Array<Slot> = []
+  /** What was said while those calls were open. It goes after their results. */
+  #deferred: Array<Message> = []
+
+  /** `path` starts at the first entry that its newest compaction keeps. Without a reader, no provider is foreign. */
+  constructor(path: ReadonlyArray<Entry>, reader: Issuer | undefined) {
+    this.#reader = reader
+    const index = path.findLastIndex((entry) => entry.type === "compaction")
+    const compaction = path[index]
+    if (compaction?.type === "compaction") {
+      for (const message of [...(compaction.system ?? []), summaryOf(compaction)]) this.#say(message)
+    }
+    path.forEach((entry, at) => this.add(entry, at < index))
+  }
+
+  /** Extends the view. A compaction needs a new view. */
+  add(entry: Entry, compacted = false): void {
+    if (entry.type !== "message") return
+    if (entry.message.role === "assistant") this.#reply(entry, compacted)
+    else if (entry.message.role === "tool") this.#answer(entry.message)
+    else this.#say(entry.message)
+  }
+
+  /** The messages, with every open call closed: as not approved if its ref is in `waiting`, and as unknown if not. */
+  messages(waiting: ReadonlyArray<string> = []): Array<Message> {
+    return this.#messages.concat(this.#slots.length === 0 ? [] : [this.#results(waiting), ...this.#deferred])
+  }
+
+  #say(message: Message): void {
+    const content = message.content.map(cleanPart).filter(Predicate.isNotUndefined)
+    if (content.length > 0)
+      (this.#slots.length > 0 ? this.#deferred : this.#messages).push(withContent(message, content))
+  }
+
+  #reply({ id, message, issuer }: MessageEntry, compacted: boolean): void {
+    if (message.content.some(isCall)) this.#close()
+    const standing = standingOf(issuer, this.#reader, compacted)
+    const content = partsFor(message.content, standing).map(cleanPart).filter(Predicate.isNotUndefined)
+    if (content.every((part) => part.type === "reasoning")) return
+    let calls: Array<Call> | undefined
+    content.forEach((part, index) => {
+      if (part.type !== "tool-call" || part.providerExecuted === true) return
+      const call = (calls ??= callsOf(id, message))[this.#slots.length]
+      if (call === undefined) return
+      const keepsId = isPortableId(part.id) || (issuer !== undefined && standing !== "foreign" && part.id !== "")
+      const shown = keepsId && !this.#callIds.has(part.id) ? part : { ...part, id: `call_${call.ref}` }
+      this.#callIds.add(shown.id)
+      this.#slots.push({ call, shown, result: undefined })
+      content[index] = shown
+    })
+    // Gemini refuses a call that no user turn precedes, as when the only input was ephemeral.
+    if (calls !== undefined && !this.#messages.some(({ role }) => role === "user")) {
+      this.#messages.push(textMessage("user", "Begin."))
+    }
+    const shown = withContent(standing === "foreign" ? { role: "assistant", content: [] } : message, content)
+    ;(calls === undefined && this.#slots.length > 0 ? this.#deferred : this.#messages).push(shown)
+  }
+
+  #answer(message: Message): void {
+    for (const part of message.content) {
+      const result = cleanPart(part)
+      if (result?.type !== "tool-result") continue
+      const slot = this.#slots.find((open) => open.result === undefined && answers(result, open.call))
+      if (slot !== undefined) slot.result = result
+    }
+    if (this.#slots.every((slot) => slot.result !== undefined)) this.#close(message)
+  }
+
+  #results(waiting: ReadonlyArray<string>, stored: Message = { role: "tool", content: [] }): Message {
+    const content = this.#slots.map(({ call, shown: { id, name }, result }) => {
+      const part = result ?? closing(call, waiting.includes(call.ref) ? "denied" : "unknown")
+      return part.id === id && part.name === name ? part : { ...part, id, name }
+    })
+    return withContent(stored, content)
+  }
+
+  #close(stored?: Message): void {
+    if (this.#slots.length === 0) return
+    this.#messages.push(this.#results([], stored))
+    for (const message of this.#deferred) this.#messages.push(message)
+    this.#slots = []
+    this.#deferred = []
+  }
+}

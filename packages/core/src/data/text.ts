@@ -1,0 +1,40 @@
+/** Measuring, cutting and fingerprinting text. */
+
+const encoder = new TextEncoder()
+
+/** Whether the text takes at most `limit` bytes of UTF-8. It encodes only when the length leaves that in doubt. */
+export const fitsIn = (text: string, limit: number): boolean =>
+  text.length * 3 <= limit ||
+  (text.length <= limit && encoder.encodeInto(text, new Uint8Array(limit)).read === text.length)
+
+/** Cuts a text into pieces of at most `limit` bytes of UTF-8, never inside a character. */
+export const splitBytes = (text: string, limit: number): Array<string> => {
+  if (text.length * 3 <= limit) return [text]
+  const room = new Uint8Array(Math.min(limit, text.length * 3))
+  const pieces: Array<string> = []
+  for (let at = 0; at < text.length;) {
+    const { read } = encoder.encodeInto(text.slice(at, at + limit + 1), room)
+    pieces.push(text.slice(at, (at += read)))
+  }
+  return pieces
+}
+
+/** The first `length` UTF-16 units of a text, without half a surrogate pair at the end. */
+export const clip = (text: string, length: number): string =>
+  text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, "")
+
+/** Whether providers would refuse the text as empty. */
+export const isBlank = (text: string): boolean => !/\S/.test(text)
+
+/** A 52-bit fingerprint that is the same in every version and process. It tells texts apart; it keeps no secret. */
+export const fingerprint = (text: string): string => {
+  let high = 0x811c9dc5
+  let low = text.length
+  for (let i = 0; i < text.length; i++) {
+    const unit = text.charCodeAt(i)
+    high = Math.imul(high ^ unit, 0x01000193)
+    low = Math.imul(low + unit, 0x9e3779b1)
+    low ^= low >>> 15
+  }
+  return ((high >>> 12) * 2 ** 32 + (low >>> 0)).toString(36)
+}
