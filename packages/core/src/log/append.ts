@@ -1,0 +1,34 @@
+import * as Effect from "effect/Effect"
+import type { OutcomeUnknown, SessionNotFound } from "../errors.ts"
+import { StoreError } from "../Store.ts"
+import { type Db, isPassing, persist } from "./Db.ts"
+import { confirmWrite, outcomeUnknown, type SessionRow } from "./rows.ts"
+
+/**
+ * Puts a record in its slot, resending the identical text after a failure. True means that the slot holds it, and false
+ * that it holds another. A `StoreError` means that it was not stored, and `OutcomeUnknown` that it may be.
+ */
+export const appendRecord = (
+  db: Db,
+  row: SessionRow,
+  seq: number,
+  data: string,
+): Effect.Effect<boolean, StoreError | OutcomeUnknown | SessionNotFound> => {
+  let doubt = false
+  const settle = Effect.fnUntraced(function* (failure: StoreError | undefined) {
+    const earlier = doubt || isPassing(failure)
+    doubt = true
+    const [slot] = yield* db.store.read(row.log, { from: seq, to: seq, limit: 1, reverse: false })
+    if (slot !== undefined) return slot.data === data
+    if (failure === undefined) yield* confirmWrite(db, row)
+    else doubt = earlier
+    return yield* failure ?? new StoreError({ reason: "Unknown", message: `Slot ${seq} is taken, yet reads as empty.` })
+  })
+  const attempt = Effect.matchEffect(db.store.append(row.log, seq, data), {
+    onSuccess: (stored) => (stored ? Effect.succeed(true) : settle(undefined)),
+    onFailure: settle,
+  })
+  return Effect.mapError(persist(db, attempt), (error) =>
+    doubt && error._tag === "StoreError" ? outcomeUnknown(row.id, error) : error,
+  )
+}
