@@ -1,0 +1,94 @@
+/**
+ * What a session asks of a loop, and what it gives one. The loop says what happened; the session stores it, numbers the
+ * turns, sends the events and obeys signals. So any loop gets the same receipts as the built-in one.
+ */
+import type * as Effect from "effect/Effect"
+import type { Input } from "../data/admission.ts"
+import type { Call } from "../data/calls.ts"
+import type { Bounds, Json } from "../data/Json.ts"
+import type { Message } from "../data/Message.ts"
+import type { Usage } from "../data/Usage.ts"
+import type { RunError } from "../errors.ts"
+
+/** What a loop hands over in one commit. */
+export interface Batch {
+  readonly messages?: Input | undefined
+  /** The positions, in the batch's last assistant message, of the calls that must wait for approval. */
+  readonly approvals?: ReadonlyArray<number> | undefined
+  /** Tokens spent since the last batch. */
+  readonly usage?: Usage | undefined
+  /** The loop's memory. A run that resumes this one gets the last that was stored. */
+  readonly snapshot?: Json | undefined
+  /** The kind of doom loop that was noticed. */
+  readonly doomLoop?: string | undefined
+}
+
+/** The last batch of a turn. `more` asks for another turn. */
+export interface TurnEnd extends Batch {
+  readonly finishReason: string
+  readonly more: boolean
+}
+
+/** A stored call with no result. One with no `approval` may or may not have run. */
+export interface OpenCall extends Call {
+  readonly approval?: "waiting" | "approved" | undefined
+}
+
+/** A loop's hold on its run. When the run is cancelled or lost, the loop is interrupted. */
+export interface RunContext {
+  readonly sessionId: string
+  readonly runId: string
+  /** The memory of the run that this one resumes. */
+  readonly snapshot: Json | undefined
+  /** The limits of one entry. */
+  readonly bounds: Bounds
+  /** The model's view, with this run's ephemeral messages. */
+  readonly messages: Effect.Effect<ReadonlyArray<Message>, RunError>
+  /** The calls that a resumed run must deal with before it asks the model. */
+  readonly openCalls: Effect.Effect<ReadonlyArray<OpenCall>, RunError>
+  /** The size of the view as the provider last reported it, unless a compaction or a branch has come since. */
+  readonly reportedTokens: () => number | undefined
+  /** Shows text as it comes. It is not stored, unless the run ends before its message does. */
+  readonly delta: (type: "text" | "reasoning", delta: string) => void
+  /** Commits in the middle of a turn. Once it returns, the batch is stored: record a call before running it. */
+  readonly record: (batch: Batch) => Effect.Effect<void, RunError>
+  /** Commits the end of a turn. True means that the next turn has started, and false that the run has ended. */
+  readonly endTurn: (batch: TurnEnd) => Effect.Effect<boolean, RunError>
+  /** Compacts, keeping about `keepTokens`. It is `skipped` if there is nothing to cut or the breaker is open. */
+  readonly compact: (trigger: string, keepTokens: number) => Effect.Effect<"done" | "failed" | "skipped", RunError>
+}
+
+/** A summary, and what it cost. */
+export interface Summary {
+  readonly summary: string
+  readonly usage?: Usage | undefined
+}
+
+/** How an agent compacts. */
+export interface Compactor {
+  /** Summarises a conversation that is given as text. `prompt` replaces its own instructions. */
+  readonly summarize: (text: string, prompt: string | undefined) => Effect.Effect<Summary, unknown>
+  /** How many of the user's last messages are kept, with all that follows them. 4. */
+  readonly keepTurns?: number | undefined
+  /** After how many failures in a row automatic compaction stops. 3. */
+  readonly maxFailures?: number | undefined
+  /** For how many milliseconds it stops. 5 minutes. */
+  readonly cooldown?: number | undefined
+}
+
+/** A loop that a session can run. `Agent.make` gives the built-in one. */
+export interface Agent {
+  readonly provider: string
+  readonly model: string
+  /** Changes whenever signed reasoning would stop holding: with the model, the system prompt or the tools. */
+  readonly binding?: string | undefined
+  /** The most model turns in a run. 200. */
+  readonly maxTurns?: number | undefined
+  /** The application's own check of input. A string refuses it, with that reason. */
+  readonly admit?:
+    | ((input: ReadonlyArray<Message>, sessionId: string) => Effect.Effect<string | undefined, unknown>)
+    | undefined
+  readonly compactor?: Compactor | undefined
+  /** Plays turns until `endTurn` gives false. The input is stored, and the first turn has started. */
+  readonly run: (context: RunContext) => Effect.Effect<void, unknown>
+}

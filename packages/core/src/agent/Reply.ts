@@ -1,0 +1,146 @@
+/** Putting a model's stream together into one message. */
+import type * as Response from "effect/ai/Response"
+import * as Base64 from "effect/encoding/Base64"
+import type { Issuer } from "../data/Entry.ts"
+import { type Bounds, copyJson, isObject, type Json } from "../data/Json.ts"
+import type { Metadata, Part } from "../data/Message.ts"
+import { type Usage, usageOf } from "../data/Usage.ts"
+
+/** What the model said. */
+export interface Reply {
+  readonly content: ReadonlyArray<Part>
+  /** `unknown` when the stream ended without saying. */
+  readonly finishReason: string
+  readonly usage: Usage
+  /** Set when the prompt was one that will not be sent again. */
+  readonly issuer?: Issuer
+}
+
+interface Streamed {
+  readonly type: "text" | "reasoning"
+  text: string
+  metadata: Metadata
+  ended: boolean
+}
+
+const isEmpty = (metadata: Metadata): boolean => {
+  for (const _ in metadata) return false
+  return true
+}
+
+const merged = (before: Metadata, more: Metadata): Metadata => {
+  if (isEmpty(more)) return before
+  const fields = Object.entries(more).map(([provider, value]): [string, Json] => {
+    const earlier = before[provider]
+    return [provider, isObject(earlier) && isObject(value) ? Object.assign({}, earlier, value) : value]
+  })
+  return { ...before, ...Object.fromEntries(fields) }
+}
+
+const carrying = (metadata: Metadata): { metadata?: Metadata } => (isEmpty(metadata) ? {} : { metadata })
+
+/** Collects the parts of one response. */
+export class ReplyBuilder {
+  finishReason = "unknown"
+  /** What the provider attached to its finish. */
+  finishMetadata: Metadata = {}
+  usage: Usage = {}
+  readonly #parts: Array<Part | Streamed> = []
+  readonly #open = new Map<string, Streamed>()
+  readonly #bounds: Bounds
+
+  constructor(bounds: Bounds) {
+    this.#bounds = bounds
+  }
+
+  #streamed(type: Streamed["type"], { id, metadata }: { id: string; metadata: Metadata }): Streamed {
+    let part = this.#open.get(type + id)
+    if (part === undefined || part.ended) {
+      this.#parts.push((part = { type, text: "", metadata: {}, ended: false }))
+      this.#open.set(type + id, part)
+    }
+    part.metadata = merged(part.metadata, metadata)
+    return part
+  }
+
+  /** A value that cannot be stored becomes the reason why, which the tool's schema then refuses. */
+  #json(value: unknown, name: string): Json {
+    try {
+      return copyJson(value ?? {}, name, this.#bounds)
+    } catch (error) {
+      return String(error)
+    }
+  }
+
+  add(part: Response.AnyPart): void {
+    switch (part.type) {
+      case "text-delta":
+      case "reasoning-delta":
+        this.#streamed(part.type === "text-delta" ? "text" : "reasoning", part).text += part.delta
+        return
+      case "text-start":
+      case "text-end":
+        this.#streamed("text", part).ended = part.type === "text-end"
+        return
+      case "reasoning-start":
+      case "reasoning-end":
+        this.#streamed("reasoning", part).ended = part.type === "reasoning-end"
+        return
+      case "file":
+        this.#parts.push({
+          type: "file",
+          mediaType: part.mediaType,
+          data: Base64.encode(part.data),
+          ...carrying(part.metadata),
+        })
+        return
+      case "tool-call": {
+        const { id, name, providerExecuted, metadata } = part
+        const params = this.#json(part.params, "arguments")
+        this.#parts.push({
+          type: "tool-call",
+          id,
+          name,
+          params,
+          ...(providerExecuted && { providerExecuted }),
+          ...carrying(metadata),
+        })
+        return
+      }
+      case "tool-result": {
+        if (!part.providerExecuted || part.preliminary) return
+        const { id, name, isFailure, metadata } = part
+        const result = this.#json(part.encodedResult, "result")
+        const status = isFailure ? { status: "error" as const } : {}
+        this.#parts.push({
+          type: "tool-result",
+          id,
+          name,
+          result,
+          ...status,
+          providerExecuted: true,
+          ...carrying(metadata),
+        })
+        return
+      }
+      case "finish": {
+        const { inputTokens, outputTokens } = part.usage
+        this.finishReason = part.reason
+        this.finishMetadata = part.metadata
+        this.usage = usageOf([inputTokens.total, outputTokens.total, inputTokens.cacheRead, outputTokens.reasoning])
+        return
+      }
+      default:
+    }
+  }
+
+  /** The parts, in order. Signed reasoning that never ended lacks its signature, and is dropped. */
+  get content(): Array<Part> {
+    return this.#parts.flatMap((part): Array<Part> => {
+      if (!("ended" in part)) return [part]
+      const { type, text, metadata, ended } = part
+      if (isEmpty(metadata) ? text === "" : type === "reasoning" && !ended) return []
+      return [{ type, text, ...carrying(metadata) }]
+    })
+  }
+}

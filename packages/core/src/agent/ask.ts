@@ -1,0 +1,172 @@
+/** One question to a model: streamed, watched for silence, and retried when the provider's trouble is passing. */
+import * as AiError from "effect/ai/AiError"
+import type * as Response from "effect/ai/Response"
+import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import * as Predicate from "effect/Predicate"
+import * as Random from "effect/Random"
+import * as Stream from "effect/Stream"
+import type { Bounds } from "../data/Json.ts"
+import { goOn, type Message, type Part, textMessage } from "../data/Message.ts"
+import { isBlank } from "../data/text.ts"
+import { ModelError } from "../errors.ts"
+import { type Declarations, type Model, streamOf } from "./Model.ts"
+import { promptOf } from "./prompt.ts"
+import { type Reply, ReplyBuilder } from "./Reply.ts"
+
+/** How patient to be with a provider. Times are in milliseconds. */
+export interface Patience {
+  readonly silence: number
+  readonly retries: number
+  readonly retryDelay: number
+}
+
+/** A question. */
+export interface Question {
+  readonly model: Model
+  readonly messages: ReadonlyArray<Message>
+  readonly toolkit: Declarations
+  readonly bounds: Bounds
+  readonly patience: Patience
+  readonly delta: (type: "text" | "reasoning", delta: string) => void
+}
+
+/** How Anthropic, OpenAI and Gemini say that the prompt does not fit. None has a status of its own for it. */
+const OVERFLOW =
+  /context_length_exceeded|model_context_window_exceeded|prompt is too long|exceed context limit|maximum context length|exceeds the context window|exceed the configured limit|input token count.*exceeds the maximum number of tokens/is
+
+const describe = (cause: unknown): string =>
+  cause instanceof Error ? cause.message : Predicate.isObject(cause) ? JSON.stringify(cause) : String(cause)
+
+const modelError = (cause: unknown): ModelError => {
+  if (cause instanceof ModelError) return cause
+  const message = describe(cause)
+  const details = AiError.isAiError(cause) && "metadata" in cause.reason ? JSON.stringify(cause.reason.metadata) : ""
+  return new ModelError({ reason: OVERFLOW.test(message + details) ? "Overflow" : "Provider", message, cause })
+}
+
+/** An error inside a stream has no status, so its wording is all there is to go by. */
+const PASSING = /overloaded|rate.?limit|server_error|api_error/i
+
+const isPassing = ({ reason, cause, message }: ModelError): boolean =>
+  reason === "Provider" &&
+  (AiError.isAiError(cause) ? cause.isRetryable : !(cause instanceof Error) && PASSING.test(message))
+
+const attempt = Effect.fnUntraced(function* (question: Question): Effect.fn.Return<ReplyBuilder, ModelError> {
+  const { model, messages, toolkit, bounds, patience, delta } = question
+  const clock = yield* Clock.Clock
+  const now = (): number => Number(clock.monotonicTimeNanosUnsafe()) / 1e6
+  const builder = new ReplyBuilder(bounds)
+  let heardAt = now()
+  let length = 0
+
+  const take = (parts: ReadonlyArray<Response.AnyPart>): Effect.Effect<void, unknown> => {
+    heardAt = now()
+    for (const part of parts) {
+      if (part.type === "error") return Effect.fail(part.error)
+      builder.add(part)
+      if (part.type !== "text-delta" && part.type !== "reasoning-delta") continue
+      if ((length += part.delta.length) > bounds.bytes)
+        return Effect.fail(new Error("The reply outgrew the limit of one entry."))
+      delta(part.type === "text-delta" ? "text" : "reasoning", part.delta)
+    }
+    return Effect.void
+  }
+  const watchdog: Effect.Effect<never, ModelError> = Effect.suspend(() => {
+    const left = heardAt + patience.silence - now()
+    if (left > 0) return Effect.andThen(Effect.sleep(left), watchdog)
+    return new ModelError({ reason: "Silent", message: `The model sent nothing for ${patience.silence} ms.` })
+  })
+  const parts = Stream.suspend(() => streamOf(model, promptOf(messages), toolkit))
+  yield* Effect.raceFirst(Stream.runForEachArray(parts, take), watchdog).pipe(
+    Effect.catchDefect(Effect.fail),
+    Effect.mapError(modelError),
+  )
+  if (length === 0 && builder.finishReason !== "stop" && OVERFLOW.test(JSON.stringify(builder.finishMetadata))) {
+    return yield* new ModelError({ reason: "Overflow", message: "The model stopped: its context window is full." })
+  }
+  return builder
+})
+
+/** Keeps a retry from showing again what the reader has seen, whether the model goes on or starts over. */
+class Echo {
+  /** The text that the reader has seen. */
+  seen = ""
+  #reasoned = false
+  #quiet = false
+  /** What this attempt would be repeating, and how much of that has come so far. */
+  #expected = ""
+  #held = ""
+  readonly #show: Question["delta"]
+
+  constructor(show: Question["delta"]) {
+    this.#show = show
+  }
+
+  retry(): void {
+    this.#expected = this.seen
+    this.#held = ""
+    this.#quiet = this.#reasoned
+  }
+
+  readonly delta: Question["delta"] = (type, delta) => {
+    if (type === "reasoning") {
+      this.#reasoned = true
+      return this.#quiet ? undefined : this.#show(type, delta)
+    }
+    this.#held += delta
+    if (this.#held.startsWith(this.#expected)) this.#held = this.#held.slice(this.#expected.length)
+    else if (this.#expected.startsWith(this.#held)) return
+    this.flush()
+  }
+
+  flush(): void {
+    this.seen += this.#held
+    this.#show("text", this.#held)
+    this.#expected = this.#held = ""
+  }
+}
+
+/** The parts of a retry, with all that the reader has seen as their one text. */
+const withText = (content: ReadonlyArray<Part>, text: string): Array<Part> => [
+  ...content.filter(({ type }) => type === "reasoning"),
+  { type: "text", text },
+  ...content.filter(({ type }) => type !== "reasoning" && type !== "text"),
+]
+
+/** Asks. After a break in the middle of an answer, the model is shown its own words and asked to go on. */
+export const ask = Effect.fnUntraced(function* (question: Question): Effect.fn.Return<Reply, ModelError> {
+  const { model, patience } = question
+  const echo = new Echo(question.delta)
+  for (let failures = 0; ; failures++) {
+    const before = echo.seen
+    const messages = isBlank(before)
+      ? question.messages
+      : [...question.messages, textMessage("assistant", before.toWellFormed()), goOn]
+    const result = yield* Effect.result(attempt({ ...question, messages, delta: echo.delta }))
+    if (result._tag === "Success") {
+      const { content, finishReason, usage } = result.success
+      if (before === "") return { content, finishReason, usage }
+      echo.flush()
+      return {
+        content: withText(content, echo.seen),
+        finishReason,
+        usage,
+        issuer: { provider: model.provider, binding: "retry" },
+      }
+    }
+    const error = result.failure
+    const asked = AiError.isAiError(error.cause) ? error.cause.retryAfter : undefined
+    const backoff = patience.retryDelay * 2 ** failures
+    const delay = asked === undefined ? yield* Random.nextBetween(backoff / 2, backoff) : Duration.toMillis(asked)
+    if (failures >= patience.retries || !isPassing(error) || delay > patience.silence) {
+      // Asking again after a compaction would show the same text twice.
+      return yield* error.reason === "Overflow" && echo.seen !== ""
+        ? new ModelError({ reason: "Provider", message: error.message, cause: error.cause })
+        : error
+    }
+    if (delay > 0) yield* Effect.sleep(Math.ceil(delay))
+    echo.retry()
+  }
+})

@@ -1,0 +1,31 @@
+/**
+ * Calling a user's async function. What it calls back through the Promise API must know which run it works for, and a
+ * Promise carries no Effect context, so that travels in the runtime's `AsyncLocalStorage`.
+ */
+import type * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+
+interface Storage {
+  run<A>(context: Context.Context<never>, call: () => A): A
+  getStore(): Context.Context<never> | undefined
+}
+
+declare const process:
+  | { getBuiltinModule?: (name: "async_hooks") => { AsyncLocalStorage: new () => Storage } }
+  | undefined
+
+// Looked up and not imported, so that core still bundles for a browser.
+const hooks = typeof process === "undefined" ? undefined : process.getBuiltinModule?.("async_hooks")
+const storage = hooks && new hooks.AsyncLocalStorage()
+
+/** Calls the function with a signal that aborts on interruption. It fails with whatever the function throws. */
+export const calling = <A>(call: (signal: AbortSignal) => A | PromiseLike<A>): Effect.Effect<A, unknown> =>
+  Effect.contextWith((context: Context.Context<never>) =>
+    Effect.tryPromise({
+      try: async (signal) => (storage === undefined ? call(signal) : storage.run(context, () => call(signal))),
+      catch: (error) => error,
+    }),
+  )
+
+/** The context of the fiber that awaits the code now running, if that was reached through {@link calling}. */
+export const callerContext = (): Context.Context<never> | undefined => storage?.getStore()

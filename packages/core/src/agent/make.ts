@@ -1,0 +1,189 @@
+/** The built-in agent's options. */
+import type * as LanguageModel from "effect/ai/LanguageModel"
+import * as Tool from "effect/ai/Tool"
+import type * as Toolkit from "effect/ai/Toolkit"
+import type * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
+import { charactersFor } from "../data/cut.ts"
+import { type Message, textMessage } from "../data/Message.ts"
+import { fingerprint, isBlank } from "../data/text.ts"
+import type { InvalidInput, ModelError } from "../errors.ts"
+import { amount, Settings } from "../Settings.ts"
+import type { Agent, Compactor } from "./Agent.ts"
+import { ask, type Patience } from "./ask.ts"
+import { calling } from "./callback.ts"
+import { fromFunction, type FunctionTool } from "./functionTool.ts"
+import { loop } from "./loop.ts"
+import { currentModel, type Declarations, type Model, modelOf, type ModelSource } from "./Model.ts"
+import { summarizeInPieces, SUMMARY_PROMPT } from "./summarize.ts"
+import { fromToolkit } from "./toolkit.ts"
+import type { AgentTool, AgentTools } from "./tools.ts"
+
+/** How the agent compacts. After an overflow it does so with no setting at all. */
+export interface CompactionOptions {
+  /** Compacts ahead of time, once a prompt would hold more tokens than this. */
+  readonly maxTokens?: number | undefined
+  /** How many of the user's last messages are kept, with all that follows them. 4. */
+  readonly keepTurns?: number | undefined
+  /** Instructions for the summariser. */
+  readonly prompt?: string | undefined
+  /** The summariser. It is the agent's own model unless given. */
+  readonly model?: ModelSource | undefined
+  /** After how many failures in a row automatic compaction stops. 3. */
+  readonly maxFailures?: number | undefined
+  /** For how long it stops. 5 minutes. */
+  readonly cooldown?: Duration.Input | undefined
+}
+
+/** Tools by name. */
+export type FunctionTools = Readonly<Record<string, FunctionTool<unknown>>>
+
+type Verdict = string | undefined | void
+
+/** The options of the built-in agent, but for its model. A duration is milliseconds, or text such as `"5 minutes"`. */
+export interface AgentOptions<Tools = FunctionTools> {
+  /** It is sent with every request, and never stored. */
+  readonly system?: string | undefined
+  /** Function tools by name, or an Effect `Toolkit`. */
+  readonly tools?: Tools | undefined
+  /** The application's own check of input. A string refuses it, with that reason. */
+  readonly admit?:
+    | ((
+        input: ReadonlyArray<Message>,
+        sessionId: string,
+      ) => Verdict | PromiseLike<Verdict> | Effect.Effect<Verdict, unknown>)
+    | undefined
+  /** The most model turns in a run. 200. */
+  readonly maxTurns?: number | undefined
+  /** How long the model may send nothing. 5 minutes. */
+  readonly modelSilence?: Duration.Input | undefined
+  /** How often a passing provider error is retried. 4. */
+  readonly modelRetries?: number | undefined
+  /** The wait before the first retry, which doubles each time. A `Retry-After` replaces it. 1 second. */
+  readonly modelRetryDelay?: Duration.Input | undefined
+  /** How long one tool call may take. 10 minutes. */
+  readonly toolTimeout?: Duration.Input | undefined
+  /** How many of a turn's calls run at once. All of them. */
+  readonly toolConcurrency?: number | undefined
+  readonly compaction?: CompactionOptions | undefined
+}
+
+type AnyTools = FunctionTools | Effect.Effect<Declarations> | Declarations
+
+const hasHandlers = (tools: FunctionTools | Declarations): tools is Declarations => typeof tools.handle === "function"
+
+const toolsOf = Effect.fnUntraced(function* (given: AnyTools = {}): Effect.fn.Return<AgentTools, InvalidInput> {
+  const tools = Effect.isEffect(given) ? yield* given : given
+  if (hasHandlers(tools)) return fromToolkit(tools, yield* Effect.context<never>())
+  const made = new Map<string, AgentTool>()
+  for (const [name, definition] of Object.entries(tools)) made.set(name, yield* fromFunction(name, definition))
+  return made
+})
+
+const declare = (tools: AgentTools): Declarations => ({
+  tools: Object.fromEntries([...tools].map(([name, { declaration }]) => [name, declaration])),
+  handle: () => Effect.die("The loop runs tools itself."),
+})
+
+const PIECE_TOKENS = 100_000
+
+const compactorOf = Effect.fnUntraced(function* (
+  own: Model,
+  options: CompactionOptions,
+  patience: Patience,
+): Effect.fn.Return<Compactor, InvalidInput> {
+  const { maxEntryBytes: bytes, maxDepth: depth } = yield* Settings
+  const pieceLength = charactersFor(PIECE_TOKENS)
+  const question = { toolkit: declare(new Map()), bounds: { bytes, depth }, patience, delta: () => {} }
+  const optional = (
+    name: "keepTurns" | "maxFailures" | "cooldown",
+    least: number,
+  ): Effect.Effect<number | undefined, InvalidInput> =>
+    options[name] === undefined ? Effect.undefined : amount(`compaction.${name}`, options[name], 0, least)
+  return {
+    keepTurns: yield* optional("keepTurns", 0),
+    maxFailures: yield* optional("maxFailures", 1),
+    cooldown: yield* optional("cooldown", 0),
+    summarize: Effect.fnUntraced(function* (text, prompt) {
+      const model = options.model === undefined ? own : yield* modelOf(options.model)
+      const instructions = prompt ?? options.prompt ?? SUMMARY_PROMPT
+      return yield* summarizeInPieces(
+        (messages) => ask({ ...question, model, messages }),
+        text,
+        instructions,
+        pieceLength,
+      )
+    }, Effect.scoped),
+  }
+})
+
+const admitOf = ({ admit }: AgentOptions<unknown>): Agent["admit"] =>
+  admit &&
+  Effect.fnUntraced(function* (input, sessionId) {
+    const answer = yield* calling(async () => admit(input, sessionId))
+    return (Effect.isEffect(answer) ? yield* answer : answer) ?? undefined
+  })
+
+const MINUTE = 60_000
+
+const build = Effect.fnUntraced(function* (
+  model: Model,
+  options: AgentOptions<AnyTools>,
+): Effect.fn.Return<Agent, InvalidInput> {
+  const { system = "", compaction = {} } = options
+  const tools = yield* toolsOf(options.tools)
+  const patience = {
+    silence: yield* amount("modelSilence", options.modelSilence, 5 * MINUTE, 1),
+    retries: yield* amount("modelRetries", options.modelRetries, 4),
+    retryDelay: yield* amount("modelRetryDelay", options.modelRetryDelay, 1000),
+  }
+  const setup = {
+    model,
+    tools,
+    patience,
+    toolkit: declare(tools),
+    system: isBlank(system) ? [] : [textMessage("system", system.toWellFormed())],
+    toolTimeout: yield* amount("toolTimeout", options.toolTimeout, 10 * MINUTE, 1),
+    toolConcurrency: yield* amount("toolConcurrency", options.toolConcurrency, Infinity, 1),
+    budget: yield* amount("compaction.maxTokens", compaction.maxTokens, Infinity, 1),
+  }
+  const described = [...tools].map(([name, { declaration }]) => [
+    name,
+    declaration.description,
+    Tool.getJsonSchema(declaration),
+  ])
+  return {
+    provider: model.provider,
+    model: model.name,
+    binding: fingerprint(JSON.stringify([model.name, system, described])),
+    maxTurns: options.maxTurns === undefined ? undefined : yield* amount("maxTurns", options.maxTurns, 0, 1),
+    admit: admitOf(options),
+    compactor: yield* compactorOf(model, compaction, patience),
+    run: (context) => loop(setup, context),
+  }
+})
+
+type Needs<Tools> =
+  Tools extends Toolkit.Toolkit<infer T>
+    ? Tool.HandlersFor<T> | Tool.HandlerServices<T[keyof T]>
+    : Tools extends Toolkit.WithHandler<infer T>
+      ? Tool.HandlerServices<T[keyof T]>
+      : never
+
+type ToolsOption = FunctionTools | { readonly tools: Record<string, Tool.Any> }
+
+/** Makes the built-in agent, on the given model or on the `LanguageModel` in context. */
+export function make<Tools extends ToolsOption = FunctionTools>(
+  options: AgentOptions<Tools> & { readonly model: ModelSource },
+): Effect.Effect<Agent, InvalidInput | ModelError, Scope.Scope | Needs<Tools>>
+export function make<Tools extends ToolsOption = FunctionTools>(
+  options?: AgentOptions<Tools>,
+): Effect.Effect<Agent, InvalidInput, LanguageModel.LanguageModel | Needs<Tools>>
+export function make(
+  options: AgentOptions<AnyTools> & { readonly model?: ModelSource } = {},
+): Effect.Effect<Agent, InvalidInput | ModelError, unknown> {
+  return Effect.gen(function* () {
+    return yield* build(options.model === undefined ? yield* currentModel : yield* modelOf(options.model), options)
+  })
+}
