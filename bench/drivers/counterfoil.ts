@@ -1,0 +1,110 @@
+/** Counterfoil, through its public Promise API and on its default settings. */
+import { fromUrl } from "@counterfoil/adapters/url"
+import { connect as connectTo, type NewEntry, tool } from "@counterfoil/core/promise"
+import { scriptedModel } from "@counterfoil/core/testing"
+import { z } from "zod"
+import type { Connection, Message, Script, SeenMessage, StoreName, Target } from "../contract.ts"
+
+export const stores: ReadonlyArray<StoreName> = ["memory", "sqlite", "mongodb", "dynamodb"]
+
+const urlOf = (target: Target): string => {
+  switch (target.store) {
+    case "memory":
+      return "memory:"
+    case "sqlite":
+      return `sqlite:${target.url}`
+    case "mongodb":
+      return Object.assign(new URL(target.url), { pathname: `/${target.name}` }).href
+    default: {
+      const { endpoint, region, credentials } = target.aws
+      process.env.AWS_ACCESS_KEY_ID = credentials.accessKeyId
+      process.env.AWS_SECRET_ACCESS_KEY = credentials.secretAccessKey
+      return `dynamodb://${target.name}?${new URLSearchParams({ region, endpoint }).toString()}`
+    }
+  }
+}
+
+/** Connecting makes whatever the store lacks. */
+export const setup = async (target: Target): Promise<void> => {
+  await using client = await connectTo({ store: fromUrl(urlOf(target)) })
+  await client.delete((await client.open()).id)
+}
+
+/** What our messages and those of a model's prompt have in common. */
+interface Said {
+  readonly role: string
+  readonly content:
+    | string
+    | ReadonlyArray<{ type: string; text?: string; id?: string; params?: unknown; result?: unknown }>
+}
+
+const neutral = (messages: ReadonlyArray<Said>): Array<SeenMessage> => {
+  const seen: Array<SeenMessage> = []
+  for (const { role, content } of messages) {
+    if (role === "system" || typeof content === "string") continue
+    for (const part of content) {
+      if (part.type === "tool-call") seen.push({ role: "call", callId: part.id ?? "", args: part.params })
+      else if (part.type === "tool-result") seen.push({ role: "result", callId: part.id ?? "", value: part.result })
+      else seen.push({ role: role === "user" ? "user" : "answer", text: part.text ?? "" })
+    }
+  }
+  return seen
+}
+
+const entryOf = (message: Message, name: string): NewEntry => {
+  switch (message.role) {
+    case "call":
+      return { role: "assistant", content: [{ type: "tool-call", id: message.callId, name, params: message.args }] }
+    case "result":
+      return { role: "tool", content: [{ type: "tool-result", id: message.callId, name, result: message.value }] }
+    default:
+      return { role: message.role === "user" ? "user" : "assistant", content: message.text }
+  }
+}
+
+/** The deltas arrive one at a time, as they do for the peers. */
+async function* oneByOne(deltas: ReadonlyArray<string>): AsyncGenerator<string> {
+  yield* deltas
+}
+
+const inputSchema = z.object({ query: z.string() })
+const MESSAGES_IN_A_TURN = 4
+
+export const connect = async (target: Target, script: Script): Promise<Connection> => {
+  const { name, description, run } = script.tool
+  const model = scriptedModel(
+    async ({ messages }) => {
+      const { call, deltas } = await script.respond(neutral(messages))
+      return call ? { calls: [{ id: call.callId, name, params: call.args }] } : { text: oneByOne(deltas) }
+    },
+    { record: false },
+  )
+  const client = await connectTo({
+    store: fromUrl(urlOf(target)),
+    agent: { model, system: script.instructions, tools: { [name]: tool({ description, inputSchema, execute: run }) } },
+  })
+  return {
+    async create(messages) {
+      const session = await client.open()
+      await session.append(messages.map((message) => entryOf(message, name)))
+      return session.id
+    },
+    async open(id) {
+      const session = await client.open(id)
+      return {
+        async turn(text, onToolResult) {
+          let answer = ""
+          for await (const { event } of session.run(text)) {
+            if (event._tag === "TextDelta") answer += event.delta
+            else if (event._tag === "ToolResult") onToolResult()
+          }
+          return answer
+        },
+        context: async () => neutral(await session.messages()),
+        fork: async () => (await session.fork()).id,
+        compact: (keep) => session.compact({ keepTurns: keep / MESSAGES_IN_A_TURN, summary: "The story so far." }),
+      }
+    },
+    close: () => client.close(),
+  }
+}

@@ -1,0 +1,85 @@
+/** The verbs across sessions. Each needs the `Store` service. */
+import * as Effect from "effect/Effect"
+import type { Agent } from "./agent/Agent.ts"
+import { admitId } from "./data/admission.ts"
+import { checked } from "./data/checked.ts"
+import type { ClientClosed, InvalidInput, ReadError, WriteError } from "./errors.ts"
+import { settledRow } from "./log/birth.ts"
+import { GLOBAL_ID } from "./log/Ids.ts"
+import { createRow, getRow } from "./log/rows.ts"
+import { Publisher } from "./Publisher.ts"
+import { announce } from "./session/branching.ts"
+import { currentClient } from "./session/Client.ts"
+import { handleOf, type Session } from "./session/Handle.ts"
+import { Seat } from "./session/Seat.ts"
+import type { Store } from "./Store.ts"
+
+export type { ForkOptions } from "./session/branching.ts"
+export type { CompactOptions } from "./session/compaction.ts"
+export type { RunOptions, Session } from "./session/Handle.ts"
+export { abandoned, list, type ListOptions, type SessionInfo, type SessionPage } from "./session/listing.ts"
+export type { RunRequest } from "./session/opening.ts"
+export type { TranscriptOptions, TranscriptPage } from "./session/reading.ts"
+export { expire, type ExpireOptions, remove as delete } from "./session/removal.ts"
+export type { Run } from "./session/Run.ts"
+export type { RunInfo, RunsOptions } from "./session/runs.ts"
+export type { WatchOptions } from "./session/watch.ts"
+
+/** Which session to open. */
+export interface OpenOptions {
+  /** It is random unless given. */
+  readonly id?: string | undefined
+  /** Without one, the session records and reads, and refuses to run. */
+  readonly agent?: Agent | undefined
+}
+
+/** Creates a session or resumes it, and publishes `SessionInit`. */
+export const open = Effect.fnUntraced(function* (
+  options: OpenOptions = {},
+): Effect.fn.Return<Session, WriteError, Store> {
+  const client = yield* currentClient
+  const publisher = yield* Publisher
+  const { db } = client
+  const { agent } = options
+  const id = yield* checked(() => admitId(options.id === undefined ? db.ids(GLOBAL_ID) : options.id))
+  const create = Effect.gen(function* () {
+    const { row, ours } = yield* createRow(db, id, { state: "live" })
+    if (row?.state !== "live" || !ours) return undefined
+    const seat = new Seat(client, row, agent, publisher)
+    client.release(client.acquire(row, true))
+    return yield* Effect.as(announce(seat), seat)
+  })
+
+  for (;;) {
+    const row = yield* settledRow(db, id)
+    if (row === undefined) {
+      const seat = yield* Effect.uninterruptible(create)
+      if (seat !== undefined) return handleOf(seat)
+      continue
+    }
+    const seat = new Seat(client, row, agent, publisher)
+    const loaded = seat.use(({ log }) =>
+      Effect.as(log.refresh({ withPath: agent !== undefined, rowIsFresh: true }), true),
+    )
+    if (yield* Effect.catchTag(loaded, "SessionNotFound", () => Effect.succeed(false))) {
+      yield* announce(seat)
+      return handleOf(seat)
+    }
+  }
+})
+
+/** Opens a session only if it exists. It neither creates nor publishes. */
+export const get = Effect.fnUntraced(function* (
+  options: OpenOptions & { readonly id: string },
+): Effect.fn.Return<Session | undefined, ReadError | InvalidInput | ClientClosed, Store> {
+  const client = yield* currentClient
+  const row = yield* getRow(client.db, yield* checked(() => admitId(options.id)))
+  if (row?.state !== "live") return undefined
+  const seat = new Seat(client, row, options.agent, yield* Publisher)
+  return yield* seat
+    .use(({ log }) => log.refresh({ rowIsFresh: true }))
+    .pipe(
+      Effect.map(() => handleOf(seat)),
+      Effect.catchTag("SessionNotFound", () => Effect.undefined),
+    )
+})

@@ -1,0 +1,105 @@
+/** A connection, for code that does not use Effect. */
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Layer from "effect/Layer"
+import * as Scope from "effect/Scope"
+import type { Agent } from "../agent/Agent.ts"
+import { calling } from "../agent/callback.ts"
+import { type AgentOptions, make } from "../agent/make.ts"
+import type { ModelSource } from "../agent/Model.ts"
+import { type LifecycleEvent, Publisher } from "../Publisher.ts"
+import * as Core from "../Session.ts"
+import { Settings, type SettingsOptions } from "../Settings.ts"
+import { Store, type StoreSource } from "../Store.ts"
+import { type Abortable, Edge } from "./Edge.ts"
+import { type Session, sessionOf } from "./Session.ts"
+
+/** The built-in agent's options, or an agent of your own. */
+export type AgentSource = (AgentOptions & { readonly model: ModelSource }) | Agent
+
+/** How to connect. */
+export interface ConnectOptions extends SettingsOptions {
+  /** An adapter: `fromUrl(url)`, a `PromiseStore`, or a function that opens one. */
+  readonly store: StoreSource
+  /** Without one, sessions record and read, and refuse to run. */
+  readonly agent?: AgentSource | undefined
+  /** Awaited with each lifecycle event. If it throws, that is logged and the operation still succeeds. */
+  readonly publisher?: ((event: LifecycleEvent) => unknown) | undefined
+}
+
+/** How to open a session. */
+export interface OpenOptions extends Abortable {
+  /** In place of the client's. */
+  readonly agent?: AgentSource | undefined
+}
+
+/** One connection, with its cache and its runs. */
+export interface Client extends AsyncDisposable {
+  /** Creates a session or resumes it, and publishes `SessionInit`. The id is random unless given. */
+  open(id?: string, options?: OpenOptions): Promise<Session>
+  /** Opens a session only if it exists. It neither creates nor publishes. */
+  get(id: string, options?: OpenOptions): Promise<Session | undefined>
+  /** Lists sessions, a page at a time. */
+  list(options?: Core.ListOptions & Abortable): Promise<Core.SessionPage>
+  /** Deletes a session with all that it holds, even if it is running or damaged. False means that there was none. */
+  delete(id: string, options?: Abortable): Promise<boolean>
+  /** Deletes the sessions that have been idle for that long, and gives their ids. It skips those that are held. */
+  expire(options: Core.ExpireOptions & Abortable): Promise<Array<string>>
+  /** The ids of the sessions whose last run lost its holder, for a worker to `resume`. */
+  abandoned(options?: { readonly prefix?: string | undefined } & Abortable): Promise<Array<string>>
+  /** Cancels this client's runs, waits until their endings are stored, and closes the connection. */
+  close(): Promise<void>
+}
+
+/** Connects to a store. It rejects with a `StoreError` if the database cannot be used. */
+export const connect = async (options: ConnectOptions): Promise<Client> => {
+  const { store, publisher } = options
+  const scope = Scope.makeUnsafe()
+  const bare = new Edge(Context.empty())
+  let closing: Promise<void> | undefined
+  const close = (): Promise<void> => (closing ??= bare.promise(Scope.close(scope, Exit.void)))
+
+  // Models close after the store does, since its runs use them until they end.
+  const models = Scope.forkUnsafe(scope)
+  const agents = new WeakMap<AgentSource, Agent>()
+  const agentOf = (source = options.agent): Effect.Effect<Agent | undefined, unknown> => {
+    if (source === undefined || "run" in source) return Effect.succeed(source)
+    const known = agents.get(source)
+    if (known !== undefined) return Effect.succeed(known)
+    return Effect.tap(Scope.provide(make(source), models), (agent) => Effect.sync(() => agents.set(source, agent)))
+  }
+
+  const services = Effect.gen(function* () {
+    const settings = yield* Layer.buildWithScope(Settings.layer(options), scope)
+    yield* Effect.provideContext(agentOf(), settings)
+    const context = Context.merge(settings, yield* Layer.buildWithScope(Store.from(store), scope))
+    if (publisher === undefined) return context
+    return Context.add(context, Publisher, { publish: (event) => calling(() => publisher(event)) })
+  })
+  const edge = new Edge(await bare.promise(Effect.onError(services, () => Scope.close(scope, Exit.void))))
+
+  return {
+    open: async (id, given) =>
+      sessionOf(
+        edge,
+        await edge.promise(
+          Effect.flatMap(agentOf(given?.agent), (agent) => Core.open({ id, agent })),
+          given,
+        ),
+      ),
+    get: async (id, given) => {
+      const session = await edge.promise(
+        Effect.flatMap(agentOf(given?.agent), (agent) => Core.get({ id, agent })),
+        given,
+      )
+      return session && sessionOf(edge, session)
+    },
+    list: (given) => edge.promise(Core.list(given), given),
+    delete: (id, given) => edge.promise(Core.delete(id), given),
+    expire: (given) => edge.promise(Core.expire(given), given),
+    abandoned: (given) => edge.promise(Core.abandoned(given), given),
+    close,
+    [Symbol.asyncDispose]: close,
+  }
+}

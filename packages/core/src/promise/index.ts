@@ -1,0 +1,10 @@
+/** Counterfoil for code that does not use Effect: the same verbs, as Promises and async iterables. */
+export { type FunctionTool, tool, type ToolContext } from "../agent/functionTool.ts"
+export type { AgentOptions, CompactionOptions } from "../agent/make.ts"
+export * from "../errors.ts"
+export * from "../events.ts"
+export type { LifecycleEvent } from "../Publisher.ts"
+export type { RunInfo, SessionInfo, SessionPage, TranscriptPage } from "../Session.ts"
+export { type LogRecord, type PromiseStore, type Row, StoreError } from "../Store.ts"
+export { type AgentSource, type Client, connect, type ConnectOptions } from "./Client.ts"
+export type { Run, RunOptions, Session } from "./Session.ts"

@@ -1,0 +1,229 @@
+/** A run from its request to its one terminal event. It lives on a fiber of its own, which no reader can stop. */
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
+import * as Stream from "effect/Stream"
+import { about } from "../about.ts"
+import type { Agent } from "../agent/Agent.ts"
+import type { AgentEvent, RunItem } from "../data/AgentEvent.ts"
+import type { RunState } from "../data/RunState.ts"
+import { clip } from "../data/text.ts"
+import { AttachedRunFailed, KeyConflict, NoAgent, type RunError } from "../errors.ts"
+import { cursorAt } from "../log/Commit.ts"
+import { GLOBAL_ID } from "../log/Ids.ts"
+import { compactInRun } from "./autoCompaction.ts"
+import { clientClosed } from "./Client.ts"
+import { Drafting, failedWith } from "./drafts.ts"
+import { asRunError, errorOf, type Stop, storeEnding } from "./ending.ts"
+import { Feed, type Handler } from "./Feed.ts"
+import { enter, inLine } from "./gate.ts"
+import { Holder } from "./Holder.ts"
+import type { Mirror, Subscriber } from "./Mirror.ts"
+import { asidesOf, firstDraft, type Opening, openingOf, type RunRequest, vetted } from "./opening.ts"
+import { Inside, refuseInside, type Seat } from "./Seat.ts"
+import { signal } from "./signals.ts"
+import { makeWake, type Wake } from "./Wake.ts"
+import { watch } from "./watch.ts"
+
+/** A run that has been started. It goes on whether or not anyone reads it. */
+export interface Run {
+  /** Its items from the start. After `RunFailed` the stream fails with the typed error. */
+  readonly events: Stream.Stream<RunItem, RunError>
+  /** Waits for its end, and gives its last state. */
+  readonly done: Effect.Effect<RunState, RunError>
+  /** Calls a handler for each event of one variant, until the terminal event. Gives the function that removes it. */
+  readonly on: <Tag extends AgentEvent["_tag"]>(tag: Tag, handler: Handler<Tag>) => () => void
+  /** Stops this run, even if it is still waiting for the gate. */
+  readonly cancel: (reason?: string) => Effect.Effect<void>
+}
+
+class Life {
+  readonly #seat: Seat
+  readonly #mirror: Mirror
+  readonly #feed: Feed
+  readonly #holder: Holder
+  /** The run's place in line. It is also rung when the run must stop. */
+  readonly #wake: Wake
+  #stop: Stop | undefined
+  /** A first commit has been drafted, so the log may hold this run. */
+  #attempted = false
+
+  constructor(seat: Seat, mirror: Mirror, feed: Feed, wake: Wake) {
+    this.#seat = seat
+    this.#mirror = mirror
+    this.#feed = feed
+    this.#wake = wake
+    this.#holder = new Holder(seat, mirror, feed, seat.client.db.ids(GLOBAL_ID))
+  }
+
+  stop(stop: Stop): void {
+    this.#stop ??= stop
+    this.#wake.ring()
+  }
+
+  get #stopped(): Effect.Effect<void> {
+    return Effect.suspend(() =>
+      this.#stop === undefined ? Effect.flatMap(this.#wake.wait, () => this.#stopped) : Effect.void,
+    )
+  }
+
+  /** Plays the run, and gives the error that its stream ends with. */
+  play(opening: Effect.Effect<Opening, RunError>): Effect.Effect<RunError | undefined> {
+    const { agent, row } = this.#seat
+    return Effect.gen({ self: this }, function* () {
+      if (agent === undefined) return yield* new NoAgent(about(row.id, "has no agent. Open it with one to run it."))
+      const ready = yield* opening
+      yield* refuseInside(this.#mirror, "start a run")
+      if (agent.admit !== undefined) yield* Effect.raceFirst(vetted(this.#seat, ready.input), this.#stopped)
+      const earlier = yield* this.#hold(agent, ready)
+      if (earlier === undefined) return
+      if (earlier.input === ready.key?.input) return yield* this.#attach(earlier.runId)
+      return yield* new KeyConflict(about(row.id, "has had a run with this key and other input. Use a new key."))
+    }).pipe(Effect.matchCause({ onSuccess: () => this.#conclude(), onFailure: (cause) => this.#conclude(cause) }))
+  }
+
+  /** Takes the gate and plays the run, unless its key turns out to be an earlier run's. */
+  #hold(agent: Agent, opening: Opening): Effect.Effect<{ runId: string; input: string } | undefined, RunError> {
+    const [seat, mirror, holder] = [this.#seat, this.#mirror, this.#holder]
+    const { log } = mirror
+    const earlier = (): { runId: string; input: string } | undefined =>
+      opening.key && log.head.keys.find(({ key, runId }) => key === opening.key?.key && runId !== holder.runId)
+
+    const decide = Effect.fnUntraced({ self: this }, function* (now: number) {
+      const unpin = seat.unpin()
+      const path = yield* seat.path(log)
+      const { leafId } = path
+      const draft = firstDraft(new Drafting(log, now, leafId), path, holder.runId, agent, opening)
+      if (draft instanceof Error) return yield* draft
+      this.#attempted = true
+      const onStored = (): void => {
+        unpin()
+        const waiting = seat.asides.map((message) => ({ type: "ephemeral" as const, message }))
+        holder.asides = asidesOf([...waiting, ...opening.input], draft.entries ?? [], leafId)
+        seat.asides = []
+        mirror.run = holder
+      }
+      return { ...draft, onStored }
+    })
+
+    const subscriber: Subscriber = (items) => {
+      for (const item of items) if (item.event.runId === holder.runId) this.#feed.push(item)
+      const { terminal } = this.#feed
+      if (terminal?._tag === "RunFailed" || terminal?._tag === "RunCancelled") this.stop({ _tag: "Ended" })
+      else if (holder.head?.cancel !== undefined) this.stop({ _tag: "Cancel", reason: holder.head.cancel })
+      else if (mirror.run !== holder && earlier() !== undefined) this.#wake.ring()
+    }
+
+    const held = Effect.gen({ self: this }, function* () {
+      const giveUp = (): boolean => this.#stop !== undefined || earlier() !== undefined
+      const exit = yield* Effect.exit(
+        Effect.flatMap(enter(seat.client, mirror, this.#wake, { decide, giveUp }), (commit) =>
+          commit === undefined ? Effect.void : this.#drive(agent, opening.request),
+        ),
+      )
+      const ran = mirror.run === holder
+      if (ran) mirror.run = undefined
+      if (exit._tag === "Failure" && !Cause.hasInterruptsOnly(exit.cause)) {
+        this.stop({ _tag: "Fail", error: asRunError(seat.row.id, Cause.squash(exit.cause)) })
+      }
+      if (this.#feed.terminal === undefined && (ran || (this.#attempted && exit._tag === "Failure"))) {
+        const stop = this.#stop ?? (exit._tag === "Failure" ? { _tag: "Cancel", reason: "interrupted" } : undefined)
+        this.#stop = yield* storeEnding(holder, stop, this.#feed.draft.TextDelta)
+      }
+      return ran || this.#stop !== undefined ? undefined : earlier()
+    })
+    return mirror.subscribed(subscriber, inLine(seat.client, mirror, this.#wake, held))
+  }
+
+  #drive(agent: Agent, request: RunRequest): Effect.Effect<void, unknown> {
+    const holder = this.#holder
+    const context = holder.context(
+      "approve" in request ? request.approve : undefined,
+      () => this.#stop !== undefined,
+      (trigger, tokens) => compactInRun(holder, trigger, tokens),
+    )
+    const loop = Effect.suspend(() => (this.#stop === undefined ? agent.run(context) : Effect.void)).pipe(
+      Effect.updateService(Inside, (runs) => [...runs, holder]),
+    )
+    // The heartbeat outlives the race, since a loop may take long to stop.
+    const beating = Effect.catch(holder.heartbeat, (error) => Effect.sync(() => this.stop({ _tag: "Fail", error })))
+    return Effect.acquireUseRelease(
+      Effect.forkChild(beating),
+      () => Effect.raceFirst(loop, this.#stopped),
+      Fiber.interrupt,
+    )
+  }
+
+  /** Passes on the items of the run that has this one's key. */
+  #attach(runId: string): Effect.Effect<void, RunError> {
+    const seat = this.#seat
+    const follow = Stream.runForEach(watch(seat, { runId }), (item) => Effect.sync(() => this.#feed.push(item)))
+    const relayCancel = Effect.flatMap(this.#stopped, () =>
+      this.#stop?._tag === "Cancel" && !seat.client.closed
+        ? Effect.andThen(signal(seat, { type: "cancel", reason: this.#stop.reason }, runId), Effect.never)
+        : Effect.void,
+    )
+    return Effect.raceFirst(follow, relayCancel).pipe(
+      Effect.catchTag(["InvalidCursor", "RunNotFound"], Effect.die),
+      Effect.flatMap((): Effect.Effect<void, RunError> => {
+        const { terminal } = this.#feed
+        this.#stop = undefined
+        if (terminal === undefined) return clientClosed()
+        if (terminal._tag !== "RunFailed") return Effect.void
+        return new AttachedRunFailed({ sessionId: seat.row.id, message: terminal.error, errorKind: terminal.errorKind })
+      }),
+    )
+  }
+
+  /** Gives the stream its terminal event, if the log has not. */
+  #conclude(cause?: Cause.Cause<unknown>): RunError | undefined {
+    const [feed, stop] = [this.#feed, this.#stop]
+    const sessionId = this.#seat.row.id
+    const runId = feed.runId ?? this.#holder.runId
+    const error = cause ? asRunError(sessionId, Cause.squash(cause)) : stop?._tag === "Fail" ? stop.error : undefined
+    const say = (event: AgentEvent): void => feed.push(feed.itemOf(event))
+    if (feed.terminal === undefined) {
+      if (error?._tag === "InputRejected") say({ _tag: "InputRejected", runId, reason: error.reason })
+      if (error?._tag === "SessionGateTimeout") say({ _tag: error._tag, runId, sessionId, waitedMs: error.waitedMs })
+      say(
+        error
+          ? failedWith(runId, error)
+          : { _tag: "RunCancelled", runId, reason: stop?._tag === "Cancel" ? stop.reason : "" },
+      )
+    }
+    return feed.terminal?._tag === "RunFailed" ? errorOf(sessionId, feed.terminal, error) : undefined
+  }
+}
+
+const MAX_REASON_LENGTH = 1000
+
+/** The reason of a cancel, as it is stored. */
+export const reasonOf = (reason: string | undefined): string => clip(String(reason ?? "cancelled"), MAX_REASON_LENGTH)
+
+/** Starts a run. Its request is checked and copied at once, and all else happens on its own fiber. */
+export const start = Effect.fnUntraced(function* (seat: Seat, request: RunRequest): Effect.fn.Return<Run> {
+  const { client, row } = seat
+  const opening = yield* Effect.exit<Opening, RunError, never>(
+    client.closed ? clientClosed() : openingOf(seat, request),
+  )
+  const services = yield* Effect.context<never>()
+  const report = (error: unknown): void =>
+    void Effect.runForkWith(services)(Effect.logError("A run's handler failed.", error))
+  const mirror = client.acquire(row)
+  const feed = new Feed(row.id, cursorAt(row.log, mirror.log.settled, 0), yield* makeWake, report)
+  const life = new Life(seat, mirror, feed, yield* makeWake)
+  const letGo = client.hold(() => life.stop({ _tag: "Cancel", reason: "client closed" }))
+  const living = Effect.map(life.play(opening), (error) => {
+    if (mirror.log.loaded) seat.lastLeafId = mirror.log.head.leafId
+    client.release(mirror)
+    feed.end(error)
+    letGo()
+  })
+  yield* Effect.forkDetach(living)
+  return {
+    events: feed.stream,
+    done: feed.done,
+    on: (tag, handler) => feed.on(tag, handler),
+    cancel: (reason) => Effect.sync(() => life.stop({ _tag: "Cancel", reason: reasonOf(reason) })),
+  }
+}, Effect.uninterruptible)

@@ -1,0 +1,130 @@
+/** Summarising a path, by hand or within a run. The summariser works outside every lock, so its result may be stale. */
+import * as Cause from "effect/Cause"
+import * as Effect from "effect/Effect"
+import { about } from "../about.ts"
+import type { Compactor, Summary } from "../agent/Agent.ts"
+import { type Cut, planCut } from "../data/cut.ts"
+import type { Entry, EntryBody, Receipt } from "../data/Entry.ts"
+import { freeze } from "../data/Json.ts"
+import { isBlank } from "../data/text.ts"
+import { isKnown } from "../data/Usage.ts"
+import { CompactionFailed, type GateError, InvalidInput, NoAgent } from "../errors.ts"
+import type { Commit } from "../log/Commit.ts"
+import { amount } from "../Settings.ts"
+import { Drafting } from "./drafts.ts"
+import { commitAlone } from "./gate.ts"
+import { publish, refuseInside, type Seat } from "./Seat.ts"
+
+/** How many turns a compaction keeps, unless it is told. */
+export const KEEP_TURNS = 4
+
+/** Asks the summariser. A failure comes back as a value, beside whatever it cost. */
+export const summarize = (
+  sessionId: string,
+  compactor: Compactor,
+  cut: Cut,
+  prompt?: string,
+): Effect.Effect<Summary & { readonly failure?: CompactionFailed }> => {
+  const failure = (what: string, cause?: unknown): CompactionFailed =>
+    new CompactionFailed({ ...about(sessionId, `was not compacted: ${what}`), cause })
+  return Effect.matchCause(
+    Effect.suspend(() => compactor.summarize(cut.text, prompt)),
+    {
+      onFailure: (cause) => ({ summary: "", failure: failure(String(Cause.squash(cause)), Cause.squash(cause)) }),
+      onSuccess: (result) => {
+        if (isBlank(result.summary)) return { ...result, failure: failure("the summary was empty.") }
+        const tooLong = result.summary.length > cut.text.length
+        return tooLong ? { ...result, failure: failure("the summary was longer than what it summarised.") } : result
+      },
+    },
+  )
+}
+
+const newestCompaction = (path: ReadonlyArray<Entry>): string | undefined =>
+  path.findLast(({ type }) => type === "compaction")?.id
+
+/** The entry for a summary that was planned on `then`. It is stale unless `now` only extends that path. */
+export const compactionFor = (
+  then: ReadonlyArray<Entry>,
+  now: ReadonlyArray<Entry>,
+  { fields }: Cut,
+  summary: string,
+): EntryBody | undefined => {
+  if (now[then.length - 1]?.id !== then.at(-1)?.id || newestCompaction(now) !== newestCompaction(then)) return undefined
+  const firstKeptId = fields.firstKeptId ?? now[then.length]?.id
+  return freeze({ type: "compaction", summary, ...fields, ...(firstKeptId !== undefined && { firstKeptId }) })
+}
+
+/** Runs a write, and publishes its compaction if that was stored, even if the caller is interrupted just then. */
+export const announcing = <E>(
+  seat: Seat,
+  write: (onStored: (commit: Commit) => void) => Effect.Effect<unknown, E>,
+): Effect.Effect<Receipt | undefined, E> =>
+  Effect.suspend(() => {
+    let receipt: { readonly entries: ReadonlyArray<Entry>; readonly leafId: string } | undefined
+    const stored = ({ entries }: Commit): void => {
+      receipt = entries[0] && { entries, leafId: entries[0].id }
+    }
+    const announce = Effect.suspend(() =>
+      receipt ? publish(seat.publisher, { _tag: "SessionCompacted", sessionId: seat.row.id, ...receipt }) : Effect.void,
+    )
+    return Effect.map(Effect.ensuring(write(stored), announce), () => receipt)
+  })
+
+/** How to compact by hand. */
+export interface CompactOptions {
+  /** How many of the user's last messages are kept, with all that follows them. 4. */
+  readonly keepTurns?: number | undefined
+  /** Instructions for the summariser, in place of its own. */
+  readonly prompt?: string | undefined
+  /** A summary of your own. No model is called, so no agent is needed. */
+  readonly summary?: string | undefined
+}
+
+const givenSummary = (seat: Seat, summary: unknown): Effect.Effect<Summary, InvalidInput> =>
+  typeof summary === "string" && !isBlank(summary) && summary.length <= seat.bounds.bytes
+    ? Effect.succeed({ summary })
+    : Effect.fail(new InvalidInput({ message: "A summary must be some text, within the limit of one entry." }))
+
+/** Compacts a handle's path. `undefined` means that there was nothing to cut, or that the summary went stale. */
+export const compact = Effect.fnUntraced(function* (
+  seat: Seat,
+  options: CompactOptions = {},
+): Effect.fn.Return<Receipt | undefined, GateError | NoAgent | CompactionFailed> {
+  const { id } = seat.row
+  const compactor = seat.agent?.compactor
+  const turns = yield* amount("keepTurns", options.keepTurns, compactor?.keepTurns ?? KEEP_TURNS)
+  const given = options.summary === undefined ? undefined : yield* givenSummary(seat, options.summary)
+  const then = yield* seat.read(
+    (mirror) =>
+      Effect.andThen(
+        refuseInside(mirror, "compact"),
+        Effect.map(seat.path(mirror.log), ({ entries }) => [...entries]),
+      ),
+    true,
+  )
+  const cut = planCut(then, { turns })
+  if (cut === undefined) return undefined
+  const made: (Summary & { readonly failure?: CompactionFailed }) | undefined =
+    given ?? (compactor && (yield* summarize(id, compactor, cut, options.prompt)))
+  if (made === undefined)
+    return yield* new NoAgent(about(id, "has no agent to summarise with. Give compact a summary."))
+  if (made.failure !== undefined) return yield* made.failure
+  const { summary, usage = {} } = made
+
+  return yield* announcing(seat, (stored) =>
+    seat.use((mirror) => {
+      const decide = Effect.fnUntraced(function* (now: number) {
+        const unpin = seat.unpin()
+        const path = yield* seat.path(mirror.log)
+        const body = compactionFor(then, path.entries, cut, summary)
+        if (body === undefined) return undefined
+        const draft = new Drafting(mirror.log, now, path.leafId)
+          .place([body])
+          .draft("release", isKnown(usage) ? { usage } : {})
+        return { ...draft, path, onStored: (commit: Commit) => (unpin(), stored(commit)) }
+      })
+      return commitAlone(seat.client, mirror, { decide })
+    }),
+  )
+})

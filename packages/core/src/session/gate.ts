@@ -1,0 +1,99 @@
+/** Taking the gate: in order within a client, and through the log between clients. */
+import * as Effect from "effect/Effect"
+import { about } from "../about.ts"
+import { type ClientClosed, type OutcomeUnknown, type ReadError, SessionGateTimeout } from "../errors.ts"
+import type { Commit } from "../log/Commit.ts"
+import { elapsed } from "../log/Db.ts"
+import { runningIn } from "../log/Head.ts"
+import type { Draft } from "../log/Log.ts"
+import { type Client, clientClosed } from "./Client.ts"
+import { takenOver } from "./drafts.ts"
+import { hasLapsed } from "./lease.ts"
+import type { Mirror } from "./Mirror.ts"
+import { makeWake, type Wake } from "./Wake.ts"
+
+const FIRST_LOOK_MS = 5
+const SLOWEST_LOOK_MS = 200
+
+const front = (mirror: Mirror): Wake | undefined => mirror.line.values().next().value
+
+/** Keeps a place in the session's line for as long as the effect runs. Closing the client waits for it. */
+export const inLine = <A, E>(
+  client: Client,
+  mirror: Mirror,
+  place: Wake,
+  effect: Effect.Effect<A, E>,
+): Effect.Effect<A, E> =>
+  Effect.acquireUseRelease(
+    Effect.sync(() => (mirror.line.add(place), client.hold())),
+    () => effect,
+    (done) =>
+      Effect.sync(() => {
+        mirror.line.delete(place)
+        front(mirror)?.ring()
+        done()
+      }),
+  )
+
+/** How to take the gate. */
+export interface Entrance<E> {
+  /** The commit that takes it, decided while nobody holds it. */
+  readonly decide: (now: number) => Effect.Effect<Draft | undefined, E>
+  /** Checked whenever the waiter is woken. True stops the wait, and nothing is written. */
+  readonly giveUp?: () => boolean
+  readonly waitMs?: number
+}
+
+/** What taking the gate can fail with. */
+export type EntranceError = ReadError | OutcomeUnknown | SessionGateTimeout | ClientClosed
+
+/** Waits until `place` is first in line and the gate is free, taking over a lapsed lease, and then commits. */
+export const enter = Effect.fnUntraced(function* <E>(
+  client: Client,
+  mirror: Mirror,
+  place: Wake,
+  { decide, giveUp, waitMs = client.db.settings.gateWait }: Entrance<E>,
+): Effect.fn.Return<Commit | undefined, E | EntranceError> {
+  const { log } = mirror
+  const since = yield* elapsed
+  const found: { gate: "free" | "held" | "lapsed" } = { gate: "free" }
+  const decideOrWait = Effect.fnUntraced(function* (now: number) {
+    found.gate = "free"
+    if (giveUp?.() === true) return undefined
+    const run = runningIn(log.head)
+    if (log.lease !== undefined && !hasLapsed(log.lease, now, yield* elapsed)) found.gate = "held"
+    else if (run !== undefined) found.gate = "lapsed"
+    else return yield* decide(now)
+    return run !== undefined && found.gate === "lapsed" ? takenOver(log, now, run) : undefined
+  })
+
+  for (let look = FIRST_LOOK_MS; ;) {
+    if (giveUp?.() === true) return undefined
+    if (client.closed) return yield* clientClosed()
+    const first = front(mirror) === place
+    if (first) {
+      const commit = yield* log.write(decideOrWait)
+      if (found.gate === "free") return commit
+      if (found.gate === "lapsed") continue
+    }
+    const waitedMs = Math.round((yield* elapsed) - since)
+    if (waitedMs >= waitMs) {
+      const what = `was busy for all of a ${waitedMs} ms wait. Try again later, cancel its run, or raise gateWait.`
+      return yield* new SessionGateTimeout({ ...about(log.row.id, what), waitedMs })
+    }
+    yield* Effect.timeoutOption(place.wait, Math.min(first ? look : Infinity, waitMs - waitedMs))
+    if (first) look = Math.min(look * 2, SLOWEST_LOOK_MS)
+  }
+})
+
+/** Takes the gate for one commit. */
+export const commitAlone = <E>(
+  client: Client,
+  mirror: Mirror,
+  entrance: Entrance<E>,
+): Effect.Effect<Commit | undefined, E | EntranceError> =>
+  Effect.flatMap(makeWake, (place) => {
+    const entering = inLine(client, mirror, place, enter(client, mirror, place, entrance))
+    const { giveUp } = entrance
+    return giveUp === undefined ? entering : mirror.subscribed(() => giveUp() && place.ring(), entering)
+  })

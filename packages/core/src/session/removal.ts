@@ -1,0 +1,124 @@
+/** Deleting sessions: the row is marked first, then the log goes, then the row. Whoever finds a marked row finishes. */
+import * as Clock from "effect/Clock"
+import type * as Duration from "effect/Duration"
+import * as Effect from "effect/Effect"
+import { admitId } from "../data/admission.ts"
+import { checked } from "../data/checked.ts"
+import { type GateError, InvalidInput, type WriteError } from "../errors.ts"
+import { briefly, elapsed, pause, persist } from "../log/Db.ts"
+import { runningIn } from "../log/Head.ts"
+import { decodeRow, dropRow, moveRow, purge, type SessionRow } from "../log/rows.ts"
+import { Publisher } from "../Publisher.ts"
+import { amount } from "../Settings.ts"
+import type { Store } from "../Store.ts"
+import { type Client, currentClient } from "./Client.ts"
+import { takenOver } from "./drafts.ts"
+import { inLine } from "./gate.ts"
+import { hasLapsed, isOverdue } from "./lease.ts"
+import { sweep } from "./listing.ts"
+import type { Mirror } from "./Mirror.ts"
+import { publish, refuseInside } from "./Seat.ts"
+import { send } from "./signals.ts"
+import { makeWake } from "./Wake.ts"
+
+const COURTESY_MS = 2000
+
+/** Lets a run stop its tools before its log goes. Nothing depends on it, so it may fail or time out. */
+const askToStop = Effect.fnUntraced(
+  function* ({ log }: Mirror) {
+    if (!(yield* send(log, { type: "cancel", reason: "session deleted" }))) return
+    while (runningIn(log.head) !== undefined && !isOverdue(log.lease, yield* Clock.currentTimeMillis)) {
+      yield* pause(50)
+      yield* log.refresh()
+    }
+  },
+  briefly,
+  Effect.timeoutOption(COURTESY_MS),
+  Effect.ignore(),
+)
+
+const deleted = (sessionId: string): Effect.Effect<void> =>
+  Effect.flatMap(Publisher, (publisher) => publish(publisher, { _tag: "SessionDeleted", sessionId }))
+
+/** Marks a row. A fork that goes live just then is a session that did not exist when this began, and is left. */
+const mark = (client: Client, row: SessionRow): Effect.Effect<SessionRow | undefined, WriteError> =>
+  row.state === "deleting"
+    ? Effect.succeed(row)
+    : Effect.map(moveRow(client.db, row, "deleting"), (now) => {
+        if (now?.log === row.log) return now.state === "deleting" ? now : undefined
+        // Someone else has finished, perhaps from our own mark.
+        return { ...row, state: "deleting" as const, unborn: row.state === "forking" }
+      })
+
+/** True if a session that users knew of is gone. */
+const finish = Effect.fnUntraced(function* (client: Client, marked: SessionRow | undefined) {
+  if (marked === undefined) return false
+  yield* purge(client.db, marked)
+  client.forget(marked)
+  if (marked.unborn === true) return false
+  yield* deleted(marked.id)
+  return true
+}, Effect.uninterruptible)
+
+/** Deletes a session with all that it holds, even if it is running or damaged. False means that there was none. */
+export const remove = Effect.fnUntraced(function* (sessionId: string): Effect.fn.Return<boolean, GateError, Store> {
+  const client = yield* currentClient
+  const { db } = client
+  const id = yield* checked(() => admitId(sessionId))
+  const stored = yield* persist(db, db.store.getSession(id))
+  if (stored === undefined) return false
+  const row = decodeRow(stored)
+  if (row instanceof Error) {
+    if (row._tag === "UnsupportedFormat") return yield* row
+    const log = /"log":"([\w-]+)"/.exec(stored.data)?.[1]
+    if (log !== undefined) yield* persist(db, db.store.deleteLog(log))
+    return yield* Effect.uninterruptible(Effect.as(Effect.andThen(dropRow(db, stored), deleted(id)), true))
+  }
+  if (row.state === "live") {
+    yield* client.use(row, (mirror) => Effect.andThen(refuseInside(mirror, "be deleted"), askToStop(mirror)))
+  }
+  return yield* Effect.uninterruptible(Effect.flatMap(mark(client, row), (marked) => finish(client, marked)))
+})
+
+/** Which sessions to expire. */
+export interface ExpireOptions {
+  /** How long a session must have been idle: milliseconds, or text such as `"30 days"`. */
+  readonly olderThan: Duration.Input
+  readonly prefix?: string | undefined
+}
+
+/** Takes the gate of an idle session, so that no run can start between the look at its age and its deletion. */
+const markIfIdle = Effect.fnUntraced(function* (client: Client, mirror: Mirror, cutoff: number) {
+  const { log } = mirror
+  if (mirror.line.size > 0) return undefined
+  const claim = log.write((now) =>
+    Effect.map(elapsed, (seen) => {
+      if (Math.max(log.head.activeAt ?? -Infinity, log.row.createdAt) > cutoff) return undefined
+      if (!hasLapsed(log.lease, now, seen)) return undefined
+      const run = runningIn(log.head)
+      return { ...(run === undefined ? { facts: {} } : takenOver(log, now, run)), gate: "hold" as const }
+    }),
+  )
+  const marking = Effect.flatMap(claim, (commit) => (commit === undefined ? Effect.undefined : mark(client, log.row)))
+  return yield* inLine(client, mirror, yield* makeWake, marking)
+})
+
+/** Deletes the sessions that have been idle for that long, and gives their ids. It skips those that are held. */
+export const expire = Effect.fnUntraced(function* (
+  options: ExpireOptions,
+): Effect.fn.Return<Array<string>, WriteError, Store> {
+  const client = yield* currentClient
+  if (options?.olderThan === undefined)
+    return yield* new InvalidInput({ message: "expire needs the option olderThan." })
+  const age = yield* amount("olderThan", options.olderThan, Infinity)
+  const now = yield* Clock.currentTimeMillis
+  const marked = (row: SessionRow): Effect.Effect<SessionRow | undefined, WriteError> => {
+    if (row.state === "deleting") return Effect.succeed(row)
+    if (row.createdAt > now - age) return Effect.undefined
+    if (row.state === "live") return client.use(row, (mirror) => markIfIdle(client, mirror, now - age))
+    return row.createdAt > now - client.db.settings.lease ? Effect.undefined : mark(client, row)
+  }
+  return yield* sweep(client, options.prefix, (row) =>
+    Effect.uninterruptible(Effect.flatMap(marked(row), (doomed) => finish(client, doomed))),
+  )
+})

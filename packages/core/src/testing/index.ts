@@ -1,0 +1,10 @@
+/** For your own tests: a model that follows a script, a publisher that records, and ids that repeat. */
+export { Ids, idsFrom } from "../log/Ids.ts"
+export { type RecordingPublisher, recordingPublisher } from "./recordingPublisher.ts"
+export {
+  type Script,
+  type ScriptedModel,
+  scriptedModel,
+  type ScriptedReply,
+  type ScriptedRequest,
+} from "./scriptedModel.ts"
