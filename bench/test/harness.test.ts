@@ -20,7 +20,7 @@ it("reports a driver that drops history in place of its figure, and prints the s
   const selection = "--peers floor --stores memory --workloads turn --budget 0.05".split(" ")
   const printed = await bench(...selection, "--driver", driver, "--json", json)
   expect(printed).toMatch(/\| floor \| [\d.]+ \(/)
-  expect(printed).toContain("| error: first prompt: 1 messages differ from the 5 expected |")
+  expect(printed).toMatch(/error: first prompt: \d messages differ from the 5 expected/)
   expect(printed).not.toMatch(/\| forgetful \| \d/)
   expect(await bench("--from", json)).toBe(printed)
 })

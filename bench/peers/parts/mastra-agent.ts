@@ -61,7 +61,7 @@ export const connectIn =
         },
         fork: async () => (await memory.copyThread({ sourceThreadId: id })).thread.id,
       }),
-      // A durable run still writes after its stream has ended. This waits for it, then closes the storage.
+      // This closes the storage too.
       close: () => mastra.shutdown(),
     }
   }
