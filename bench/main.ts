@@ -1,10 +1,10 @@
 /** The benchmark: Markdown on stdout, progress on stderr. See README.md. */
-import { readFileSync, writeFileSync } from "node:fs"
+import { writeFileSync } from "node:fs"
 import { measure } from "./harness/measure.ts"
 import { type Options, readOptions, USAGE } from "./harness/options.ts"
 import { chart } from "./report/chart.ts"
 import { conditions, targetTable, workloadTables } from "./report/markdown.ts"
-import { parseRun, type Run } from "./report/run.ts"
+import { readRun, type Run } from "./report/run.ts"
 
 /** Prints each table when it is ready, and saves as it goes, so that an interrupted run keeps what it has. */
 async function runAndPrint({ plan, json }: Options): Promise<Run | undefined> {
@@ -18,7 +18,7 @@ async function runAndPrint({ plan, json }: Options): Promise<Run | undefined> {
 }
 
 function loadAndPrint(file: string): Run {
-  const run = parseRun(readFileSync(file, "utf8"))
+  const run = readRun(file)
   process.stdout.write(workloadTables(run.rows))
   return run
 }

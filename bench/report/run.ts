@@ -1,5 +1,6 @@
 /** A run, as `--json` saves it. */
 import * as Schema from "effect/Schema"
+import { readFileSync } from "node:fs"
 import { STORES, WORKLOADS } from "./names.ts"
 
 const Result = Schema.Struct({
@@ -38,4 +39,8 @@ export type Row = typeof Row.Type
 export type Run = typeof Run.Type
 
 /** Reads a saved run. Throws, naming the field, on anything else. */
-export const parseRun = (text: string): Run => Schema.decodeUnknownSync(Schema.fromJsonString(Run))(text.trim())
+export function readRun(file: string): Run {
+  const decoded = Schema.decodeUnknownResult(Schema.fromJsonString(Run))(readFileSync(file, "utf8").trim())
+  if (decoded._tag === "Success") return decoded.success
+  throw new Error(`${file} is not a run saved by --json: ${decoded.failure.message}`)
+}
