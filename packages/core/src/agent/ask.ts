@@ -14,6 +14,8 @@ import { ModelError } from "../errors.ts"
 import { type Declarations, type Model, streamOf } from "./Model.ts"
 import { promptOf } from "./prompt.ts"
 import { type Reply, ReplyBuilder } from "./Reply.ts"
+import * as Metric from "effect/Metric"
+import { countTokens, modelRetries, type SpanPlan, traced, usageAttributes } from "../telemetry.ts"
 
 /** How patient to be with a provider. Times are in milliseconds. */
 export interface Patience {
@@ -82,6 +84,8 @@ const attempt = Effect.fnUntraced(function* (question: Question): Effect.fn.Retu
   yield* Effect.raceFirst(Stream.runForEachArray(parts, take), watchdog).pipe(
     Effect.catchDefect(Effect.fail),
     Effect.mapError(modelError),
+    // Effect's own spans would record the provider's error, which may quote the prompt.
+    Effect.withTracerEnabled(false),
   )
   if (length === 0 && builder.finishReason !== "stop" && OVERFLOW.test(JSON.stringify(builder.finishMetadata))) {
     return yield* new ModelError({ reason: "Overflow", message: "The model stopped: its context window is full." })
@@ -135,6 +139,16 @@ const withText = (content: ReadonlyArray<Part>, text: string): Array<Part> => [
   ...content.filter(({ type }) => type !== "reasoning" && type !== "text"),
 ]
 
+const spanOf = ({ provider, name }: Model): SpanPlan<ReplyBuilder> => ({
+  name: `chat ${name}`,
+  kind: "client",
+  attributes: { "gen_ai.operation.name": "chat", "gen_ai.provider.name": provider, "gen_ai.request.model": name },
+  result: ({ finishReason, usage }) => ({
+    "gen_ai.response.finish_reasons": [finishReason],
+    ...usageAttributes(usage),
+  }),
+})
+
 /** Asks. After a break in the middle of an answer, the model is shown its own words and asked to go on. */
 export const ask = Effect.fnUntraced(function* (question: Question): Effect.fn.Return<Reply, ModelError> {
   const { model, patience } = question
@@ -144,9 +158,12 @@ export const ask = Effect.fnUntraced(function* (question: Question): Effect.fn.R
     const messages = isBlank(before)
       ? question.messages
       : [...question.messages, textMessage("assistant", before.toWellFormed()), goOn]
-    const result = yield* Effect.result(attempt({ ...question, messages, delta: echo.delta }))
+    const result = yield* Effect.result(
+      traced(attempt({ ...question, messages, delta: echo.delta }), () => spanOf(model)),
+    )
     if (result._tag === "Success") {
       const { content, finishReason, usage } = result.success
+      yield* countTokens(model, usage)
       if (before === "") return { content, finishReason, usage }
       echo.flush()
       return {
@@ -167,6 +184,7 @@ export const ask = Effect.fnUntraced(function* (question: Question): Effect.fn.R
         : error
     }
     if (delay > 0) yield* Effect.sleep(Math.ceil(delay))
+    yield* Metric.update(modelRetries, 1)
     echo.retry()
   }
 })

@@ -12,6 +12,7 @@ import { clip } from "../data/text.ts"
 import type { RunContext } from "./Agent.ts"
 import type { Answer } from "./machine.ts"
 import type { Declaration } from "./Model.ts"
+import { report, traced } from "../telemetry.ts"
 
 /** The call that a tool is working on. */
 export interface CallInfo {
@@ -63,7 +64,7 @@ export const mustWait = (
   if (check === undefined) return Effect.succeed(false)
   return Effect.suspend(() => check(call, context)).pipe(
     Effect.timeout(timeout),
-    Effect.catchCause((cause) => Effect.as(Effect.logWarning("needsApproval failed, so the call waits.", cause), true)),
+    Effect.catchCause((cause) => Effect.as(report("needsApproval failed, so the call waits.", cause), true)),
   )
 }
 
@@ -129,6 +130,17 @@ export const runCall = Effect.fnUntraced(function* (
         resultOf(call, clip(`The tool ${name} failed: ${messageOf(Cause.squash(cause))}`, MAX_ERROR_LENGTH), "error"),
     }),
     Effect.timeoutOrElse({ duration, orElse: () => Effect.succeed(resultOf(call, late, "timeout")) }),
+    (running) =>
+      traced(running, () => ({
+        name: `execute_tool ${name}`,
+        kind: "internal",
+        attributes: {
+          "gen_ai.operation.name": "execute_tool",
+          "gen_ai.tool.name": name,
+          "gen_ai.tool.call.id": toolCallId,
+        },
+        result: ({ status }) => ({ "error.type": status }),
+      })),
   )
   return { call, result, durationMs: Math.round(Number((yield* Clock.monotonicTimeNanos) - started) / 1e6) }
 })

@@ -6,6 +6,8 @@ import * as Random from "effect/Random"
 import type { Settings } from "../Settings.ts"
 import { StoreError, type StoreService } from "../Store.ts"
 import type { Ids } from "./Ids.ts"
+import * as Metric from "effect/Metric"
+import { storeRetries, traced } from "../telemetry.ts"
 
 /** What the log needs from its client. */
 export interface Db {
@@ -34,6 +36,8 @@ export const makeDb = (store: StoreService, settings: Settings, ids: Ids): Db =>
           orElse: () =>
             Effect.fail(new StoreError({ reason: "Unavailable", message: `${name} got no answer in ${duration} ms.` })),
         }),
+        (call) =>
+          traced(call, () => ({ name: `store ${name}`, kind: "client", attributes: { "db.operation.name": name } })),
       )
   return {
     settings,
@@ -79,6 +83,7 @@ export const persist = <A, E>(db: Db, attempt: Effect.Effect<A, E>): Effect.Effe
         const left = end - (yield* elapsed)
         if (left <= 0) break
         yield* pause(Math.min(delay, left))
+        yield* Metric.update(storeRetries, 1)
         const result = yield* Effect.result(attempt)
         if (result._tag === "Success") return result.success
         error = result.failure

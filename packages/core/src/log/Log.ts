@@ -22,6 +22,8 @@ import { LOCAL_ID } from "./Ids.ts"
 import { type Header, NO_TOKEN } from "./record.ts"
 import { confirmRead, confirmWrite, outcomeUnknown, type SessionRow } from "./rows.ts"
 import { FIRST_PAGE, nextLimit, readUp, scanBack } from "./scan.ts"
+import * as Metric from "effect/Metric"
+import { commitDuration } from "../telemetry.ts"
 
 /** What a writer has decided to commit. */
 export interface Draft {
@@ -213,6 +215,7 @@ export class Log {
   > {
     const { db, row } = this
     const clock = yield* Clock.Clock
+    const since = yield* elapsed
     if (seq !== this.next) return undefined
     const { entries = [], facts, gate } = draft
     const token = db.ids(LOCAL_ID)
@@ -240,6 +243,7 @@ export class Log {
 
     const commit: Commit = { seq, token, at, lease, entries, facts, body }
     const now = yield* elapsed
+    yield* Metric.update(commitDuration, (now - since) / 1000)
     if (this.next < next) {
       this.#reader.skipTo(next, token)
       this.#note(commit, now)

@@ -14,6 +14,7 @@ import { Settings, type SettingsOptions } from "../Settings.ts"
 import { Store, type StoreSource } from "../Store.ts"
 import { type Abortable, Edge } from "./Edge.ts"
 import { type Session, sessionOf } from "./Session.ts"
+import type { OtlpOptions } from "./otlp.ts"
 
 /** The built-in agent's options, or an agent of your own. */
 export type AgentSource = (AgentOptions & { readonly model: ModelSource }) | Agent
@@ -26,6 +27,8 @@ export interface ConnectOptions extends SettingsOptions {
   readonly agent?: AgentSource | undefined
   /** Awaited with each lifecycle event. If it throws, that is logged and the operation still succeeds. */
   readonly publisher?: ((event: LifecycleEvent) => unknown) | undefined
+  /** Turns on spans and metrics: a collector to send them to, or an Effect layer with a tracer of your own. */
+  readonly telemetry?: OtlpOptions | Layer.Layer<never> | undefined
 }
 
 /** How to open a session. */
@@ -52,9 +55,13 @@ export interface Client extends AsyncDisposable {
   close(): Promise<void>
 }
 
+const telemetryOf = async (given: ConnectOptions["telemetry"] = Layer.empty): Promise<Layer.Layer<never>> =>
+  "endpoint" in given ? (await import("./otlp.ts")).layerOtlp(given) : given
+
 /** Connects to a store. It rejects with a `StoreError` if the database cannot be used. */
 export const connect = async (options: ConnectOptions): Promise<Client> => {
   const { store, publisher } = options
+  const telemetry = await telemetryOf(options.telemetry)
   const scope = Scope.makeUnsafe()
   const bare = new Edge(Context.empty())
   let closing: Promise<void> | undefined
@@ -71,7 +78,7 @@ export const connect = async (options: ConnectOptions): Promise<Client> => {
   }
 
   const services = Effect.gen(function* () {
-    const settings = yield* Layer.buildWithScope(Settings.layer(options), scope)
+    const settings = yield* Layer.buildWithScope(Layer.merge(Settings.layer(options), telemetry), scope)
     yield* Effect.provideContext(agentOf(), settings)
     const context = Context.merge(settings, yield* Layer.buildWithScope(Store.from(store), scope))
     if (publisher === undefined) return context

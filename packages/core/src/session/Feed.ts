@@ -60,6 +60,11 @@ export class Feed {
     return this.#history[0]?.event.runId
   }
 
+  /** The fold of its events, without the deltas. */
+  get state(): RunState {
+    return this.#history.reduce((state, { event }) => RunState.reduce(state, event), RunState.initial)
+  }
+
   /** An item for an event that is not stored. */
   itemOf(event: AgentEvent): RunItem {
     return { sessionId: this.#sessionId, event, cursor: this.cursor }
@@ -85,9 +90,7 @@ export class Feed {
   readonly ended: Effect.Effect<void> = Effect.asVoid(Deferred.await(this.#outcome))
 
   readonly done: Effect.Effect<RunState, RunError> = Effect.flatMap(Deferred.await(this.#outcome), (error) =>
-    error === undefined
-      ? Effect.succeed(this.#history.reduce((state, { event }) => RunState.reduce(state, event), RunState.initial))
-      : Effect.fail(error),
+    error === undefined ? Effect.succeed(this.state) : Effect.fail(error),
   )
 
   /** The run from its start. Leaving it only detaches. */

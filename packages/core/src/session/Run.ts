@@ -24,6 +24,7 @@ import { Inside, refuseInside, type Seat } from "./Seat.ts"
 import { signal } from "./signals.ts"
 import { makeWake, type Wake } from "./Wake.ts"
 import { watch } from "./watch.ts"
+import { report, traced, usageAttributes } from "../telemetry.ts"
 
 /** A run that has been started. It goes on whether or not anyone reads it. */
 export interface Run {
@@ -207,13 +208,27 @@ export const start = Effect.fnUntraced(function* (seat: Seat, request: RunReques
     client.closed ? clientClosed() : openingOf(seat, request),
   )
   const services = yield* Effect.context<never>()
-  const report = (error: unknown): void =>
-    void Effect.runForkWith(services)(Effect.logError("A run's handler failed.", error))
+  const failed = (error: unknown): void => void Effect.runForkWith(services)(report("A run's handler failed.", error))
   const mirror = client.acquire(row)
-  const feed = new Feed(row.id, cursorAt(row.log, mirror.log.settled, 0), yield* makeWake, report)
+  const feed = new Feed(row.id, cursorAt(row.log, mirror.log.settled, 0), yield* makeWake, failed)
   const life = new Life(seat, mirror, feed, yield* makeWake)
   const letGo = client.hold(() => life.stop({ _tag: "Cancel", reason: "client closed" }))
-  const living = Effect.map(life.play(opening), (error) => {
+  const playing = traced(life.play(opening), () => ({
+    name: "invoke_agent",
+    kind: "internal",
+    attributes: {
+      "gen_ai.operation.name": "invoke_agent",
+      "gen_ai.conversation.id": row.id,
+      ...(seat.agent && { "gen_ai.provider.name": seat.agent.provider, "gen_ai.request.model": seat.agent.model }),
+    },
+    result: (error) => ({
+      "counterfoil.run.id": feed.runId,
+      "counterfoil.run.status": feed.state.status,
+      "error.type": error?._tag,
+      ...usageAttributes(feed.state.usage),
+    }),
+  }))
+  const living = Effect.map(playing, (error) => {
     if (mirror.log.loaded) seat.lastLeafId = mirror.log.head.leafId
     client.release(mirror)
     feed.end(error)

@@ -12,6 +12,7 @@ import type { SessionRow } from "../log/rows.ts"
 import type { LifecycleEvent, Publisher } from "../Publisher.ts"
 import type { Client } from "./Client.ts"
 import type { LocalRun, Mirror } from "./Mirror.ts"
+import { report } from "../telemetry.ts"
 
 /** The runs that the current fiber works for: as their loop, as a tool, or as the publisher that one of them awaits. */
 export const Inside: Context.Reference<ReadonlyArray<LocalRun>> = Context.Reference<ReadonlyArray<LocalRun>>(
@@ -36,7 +37,7 @@ export const refuseInside = (mirror: Mirror, verb: string): Effect.Effect<void, 
 /** Publishes an event. A publisher that fails is logged, and the operation still succeeds. */
 export const publish = (publisher: Publisher, event: LifecycleEvent): Effect.Effect<void> =>
   Effect.suspend(() => publisher.publish(event)).pipe(
-    Effect.catchCause((cause) => Effect.logError(`The publisher failed on ${event._tag}.`, cause)),
+    Effect.catchCause((cause) => report(`The publisher failed on ${event._tag}.`, cause)),
     Effect.asVoid,
     Effect.uninterruptible,
   )

@@ -6,6 +6,7 @@ import { isKnown } from "../data/Usage.ts"
 import type { RunError } from "../errors.ts"
 import { announcing, compactionFor, KEEP_TURNS, summarize } from "./compaction.ts"
 import type { Holder } from "./Holder.ts"
+import { report } from "../telemetry.ts"
 
 const MAX_FAILURES = 3
 const COOLDOWN_MS = 5 * 60_000
@@ -33,7 +34,7 @@ export const compactInRun = Effect.fnUntraced(function* (
   const { summary, usage = {}, failure } = yield* summarize(seat.row.id, compactor, cut)
   const facts = isKnown(usage) ? { runId, usage } : { runId }
   if (failure !== undefined) {
-    yield* Effect.logWarning(failure.message)
+    yield* report(failure.message)
     yield* holder.commit((drafting) => {
       if (failures + 1 >= maxFailures)
         drafting.emit({ _tag: "CompactionCircuitOpened", ...ids, failures: failures + 1 })

@@ -11,6 +11,8 @@ import { takenOver } from "./drafts.ts"
 import { hasLapsed } from "./lease.ts"
 import type { Mirror } from "./Mirror.ts"
 import { makeWake, type Wake } from "./Wake.ts"
+import * as Metric from "effect/Metric"
+import { gateWait } from "../telemetry.ts"
 
 const FIRST_LOOK_MS = 5
 const SLOWEST_LOOK_MS = 200
@@ -71,13 +73,15 @@ export const enter = Effect.fnUntraced(function* <E>(
     if (giveUp?.() === true) return undefined
     if (client.closed) return yield* clientClosed()
     const first = front(mirror) === place
+    const waited = Metric.update(gateWait, ((yield* elapsed) - since) / 1000)
     if (first) {
       const commit = yield* log.write(decideOrWait)
-      if (found.gate === "free") return commit
+      if (found.gate === "free") return yield* Effect.as(waited, commit)
       if (found.gate === "lapsed") continue
     }
     const waitedMs = Math.round((yield* elapsed) - since)
     if (waitedMs >= waitMs) {
+      yield* waited
       const what = `was busy for all of a ${waitedMs} ms wait. Try again later, cancel its run, or raise gateWait.`
       return yield* new SessionGateTimeout({ ...about(log.row.id, what), waitedMs })
     }
