@@ -1,0 +1,71 @@
+import { execFile } from "node:child_process"
+import { mkdtempDisposableSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { promisify } from "node:util"
+import { expect, test } from "vitest"
+
+const scratch = () => mkdtempDisposableSync(join(tmpdir(), "counterfoil-example-"))
+
+const run = async (file, cwd = tmpdir(), env = {}) => {
+  const args = ["--conditions=counterfoil-source", join(import.meta.dirname, "..", file)]
+  const options = { cwd, env: { ...process.env, NO_COLOR: "1", FORCE_COLOR: undefined, ...env } }
+  return (await promisify(execFile)(process.execPath, args, options)).stdout
+}
+
+test("the demo survives kill -9, and fits on one screen", async () => {
+  const output = await run("demo/main.ts")
+  expect(output).toContain("3 of 3 receipted entries are here")
+  expect(output.match(/receipt .* find_order ->/g)).toHaveLength(1)
+  expect(output).toContain('track_parcel -> "Friday"')
+  expect(output.match(/(?<=publish +)\w+/g)).toEqual([
+    "SessionInit",
+    "SessionBranched",
+    "SessionForked",
+    "SessionInit",
+    "SessionCompacted",
+  ])
+  const lines = output.split("\n")
+  expect(lines.length).toBeLessThan(36)
+  expect(Math.max(...lines.map((line) => line.length))).toBeLessThan(100)
+})
+
+test("the Promise quick start remembers its first run", async () => {
+  using folder = scratch()
+  expect(await run("promise-quick-start.ts", folder.path)).toBe("It has shipped.\n4 messages are stored.\n")
+  expect(await run("promise-quick-start.ts", folder.path)).toContain("8 messages")
+})
+
+test("the Effect quick start gets four receipts", async () => {
+  using folder = scratch()
+  const output = await run("effect-quick-start.ts", folder.path)
+  expect(output.match(/stored up to/g)).toHaveLength(4)
+  expect(output).toMatch(/RunCompleted\n$/)
+})
+
+test("the environment chooses the store", async () => {
+  using folder = scratch()
+  const on = (url) => run("store-per-deployment.ts", folder.path, { COUNTERFOIL_STORE: url })
+  expect([await on("sqlite:a.db"), await on("sqlite:a.db"), await on("memory:")].join("").match(/\d+$/gm)).toEqual([
+    "1",
+    "2",
+    "1",
+  ])
+  await expect(on(undefined)).rejects.toThrow("Set COUNTERFOIL_STORE")
+})
+
+test("the Publisher feeds a queue", async () => {
+  expect(await run("publisher-to-queue.ts")).toBe(
+    "SessionInit draft\nSessionForked final\nSessionInit final\nSessionDeleted draft\nIndex: final\n",
+  )
+})
+
+test("branching edits and regenerates", async () => {
+  expect((await run("edit-and-regenerate.ts")).split("\n")).toEqual([
+    "First: Name a warm city. Lisbon.",
+    "Regenerated: Name a warm city. Porto.",
+    "Edited: Name a cold city. Oslo.",
+    "The tree keeps all 5 entries.",
+    "",
+  ])
+})
