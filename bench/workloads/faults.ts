@@ -36,6 +36,9 @@ const oddContent =
     }
     const stored = added(await readBack(bench, db, id))
     if (equal(stored, messagesOf(turn))) return "ok"
+    // Some providers refuse a lone surrogate, so this may be a repair. The context cannot tell what the store holds.
+    const repaired = makeTurn(turn.args.query, { ...options, suffix: options.suffix?.toWellFormed() ?? "" })
+    if (equal(stored, messagesOf(repaired))) return "the model gets U+FFFD"
     return `silent loss: ${stored.length === MESSAGES_PER_TURN ? "content changed" : `stored ${shape(stored)}`}`
   }
 
