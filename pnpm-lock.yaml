@@ -56,6 +56,9 @@ importers:
       '@effect/vitest':
         specifier: 4.2.3
         version: 4.2.3(effect@4.2.3)(vitest@5.1.2(@types/node@24.19.5)(vite@8.4.6(@types/node@24.19.5)))
+      '@hono/node-server':
+        specifier: ^2.2.0
+        version: 2.2.0(hono@5.0.7)
       '@types/node':
         specifier: ^24.19.5
         version: 24.19.5
@@ -71,6 +74,9 @@ importers:
       effect:
         specifier: 4.2.3
         version: 4.2.3
+      hono:
+        specifier: ^5.0.7
+        version: 5.0.7
       mongodb:
         specifier: 8.0.0
         version: 8.0.0
@@ -149,6 +155,9 @@ importers:
       effect:
         specifier: 4.2.3
         version: 4.2.3
+      vitest:
+        specifier: ~5.1.2
+        version: 5.1.2(@types/node@24.19.5)(vite@8.4.6(@types/node@24.19.5))
 
   packages/core:
     devDependencies:
@@ -361,6 +370,12 @@ packages:
     peerDependencies:
       effect: ^4.2.3
       vitest: '>=5.0.0 <6.0.0'
+
+  '@hono/node-server@2.2.0':
+    resolution: {integrity: sha512-eRiJ2DMgLE5RPSUmU/MApJpXf5TqK3RnGdqXldPExzX/90FdXN4o92r4TDSXowMSEJ6HSNJB6XfBiuiGsqdP4g==}
+    engines: {node: '>=22.12.0'}
+    peerDependencies:
+      hono: ^4 || ^5.0.0-0
 
   '@jridgewell/resolve-uri@3.1.3':
     resolution: {integrity: sha512-lhTtjtoEArWBjismtfS761S9Hlyn+nIZqOZVYoZ1Xn82PMNMVnk+jj/NhC4fAXGTs7ydONcJiR5vyQBTMDu27g==}
@@ -1295,6 +1310,10 @@ packages:
 
   highlight.js@10.7.3:
     resolution: {integrity: sha512-tzcUFauisWKNHaRkN4Wjl/ZA07gENAjFl3J/c480dprkGTg5EQstgaNFqBfUqCq54kZRIEcreTsAgF/m2quD7A==}
+
+  hono@5.0.7:
+    resolution: {integrity: sha512-YZ0M/t5liB3gN9ik2qzVucEixBVRT/Yv3RL4WrQH+LHD1Bkxk3GKaHJ+eAj+4LtLq+2rA1Ce2tsaO2pNW3e5nQ==}
+    engines: {node: '>=22.12.0'}
 
   human-signals@2.1.0:
     resolution: {integrity: sha512-B4FFZ6q/T2jhhksgkbEW3HBvWIfDW85snkQgawt07S7J5QXTk6BkNV+0yAeZrM5QpMAdYlocGoljn0sJ/WQkFw==}
@@ -2289,6 +2308,10 @@ snapshots:
       effect: 4.2.3
       vitest: 5.1.2(@types/node@24.19.5)(vite@8.4.6(@types/node@24.19.5))
 
+  '@hono/node-server@2.2.0(hono@5.0.7)':
+    dependencies:
+      hono: 5.0.7
+
   '@jridgewell/resolve-uri@3.1.3': {}
 
   '@jridgewell/sourcemap-codec@1.6.0': {}
@@ -2898,6 +2921,8 @@ snapshots:
   has-flag@4.0.0: {}
 
   highlight.js@10.7.3: {}
+
+  hono@5.0.7: {}
 
   human-signals@2.1.0: {}
 
