@@ -24,7 +24,7 @@ for (const page of pages.split("\n").filter(Boolean)) {
 }
 writeFileSync(
   join(folder, "tsconfig.json"),
-  JSON.stringify({ extends: "../tsconfig.json", include: ["."], exclude: [] }),
+  JSON.stringify({ extends: "../tsconfig.json", include: ["*.ts"], exclude: [] }),
 )
 
 const { status, stdout, error } = spawnSync("tsc", ["--project", folder, "--pretty", "false"], {
