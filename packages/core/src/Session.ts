@@ -1,7 +1,7 @@
 /** The verbs across sessions. Each needs the `Store` service. */
 import * as Effect from "effect/Effect"
 import type { Agent } from "./agent/Agent.ts"
-import { admitId } from "./data/admission.ts"
+import { admit, admitId, type Input } from "./data/admission.ts"
 import { checked } from "./data/checked.ts"
 import type { ClientClosed, InvalidInput, ReadError, WriteError } from "./errors.ts"
 import { settledRow } from "./log/birth.ts"
@@ -12,6 +12,7 @@ import { announce } from "./session/branching.ts"
 import { currentClient } from "./session/Client.ts"
 import { handleOf, type Session } from "./session/Handle.ts"
 import { Seat } from "./session/Seat.ts"
+import { Settings } from "./Settings.ts"
 import type { Store } from "./Store.ts"
 
 export type { ForkOptions } from "./session/branching.ts"
@@ -83,3 +84,12 @@ export const get = Effect.fnUntraced(function* (
       Effect.catchTag("SessionNotFound", () => Effect.undefined),
     )
 })
+
+/** Checks an id and entries as `open` and `append` would, and touches no store. Use it before a job of many writes. */
+export const validate = (id: string, input: Input): Effect.Effect<void, InvalidInput> =>
+  Effect.flatMap(Settings, ({ maxEntryBytes: bytes, maxDepth: depth }) =>
+    checked(() => {
+      admitId(id)
+      admit(input, { bytes, depth })
+    }),
+  )
