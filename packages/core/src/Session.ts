@@ -9,7 +9,7 @@ import { GLOBAL_ID } from "./log/Ids.ts"
 import { createRow, getRow } from "./log/rows.ts"
 import { Publisher } from "./Publisher.ts"
 import { announce } from "./session/branching.ts"
-import { currentClient } from "./session/Client.ts"
+import { type Client, currentClient } from "./session/Client.ts"
 import { handleOf, type Session } from "./session/Handle.ts"
 import { Seat } from "./session/Seat.ts"
 import { Settings } from "./Settings.ts"
@@ -34,6 +34,20 @@ export interface OpenOptions {
   readonly agent?: Agent | undefined
 }
 
+/** `undefined` means that someone else got there first. */
+const create = Effect.fnUntraced(function* (
+  client: Client,
+  id: string,
+  agent: Agent | undefined,
+  publisher: Publisher,
+) {
+  const { row, ours } = yield* createRow(client.db, id, { state: "live" })
+  if (row?.state !== "live" || !ours) return undefined
+  const seat = new Seat(client, row, agent, publisher)
+  client.release(client.acquire(row, true))
+  return yield* Effect.as(announce(seat), seat)
+}, Effect.uninterruptible)
+
 /** Creates a session or resumes it, and publishes `SessionInit`. */
 export const open = Effect.fnUntraced(function* (
   options: OpenOptions = {},
@@ -43,18 +57,11 @@ export const open = Effect.fnUntraced(function* (
   const { db } = client
   const { agent } = options
   const id = yield* checked(() => admitId(options.id === undefined ? db.ids(GLOBAL_ID) : options.id))
-  const create = Effect.gen(function* () {
-    const { row, ours } = yield* createRow(db, id, { state: "live" })
-    if (row?.state !== "live" || !ours) return undefined
-    const seat = new Seat(client, row, agent, publisher)
-    client.release(client.acquire(row, true))
-    return yield* Effect.as(announce(seat), seat)
-  })
 
   for (;;) {
     const row = yield* settledRow(db, id)
     if (row === undefined) {
-      const seat = yield* Effect.uninterruptible(create)
+      const seat = yield* create(client, id, agent, publisher)
       if (seat !== undefined) return handleOf(seat)
       continue
     }

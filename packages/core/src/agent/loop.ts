@@ -59,55 +59,61 @@ const askWithinWindow = Effect.fnUntraced(function* (
   }
 })
 
+const answerTo = Effect.fnUntraced(function* (
+  { tools, toolTimeout }: Setup,
+  context: RunContext,
+  call: OpenCall,
+  isNew: boolean,
+): Effect.fn.Return<Answer> {
+  const idempotent = tools.get(call.part.name)?.idempotent === true
+  const repeatable = idempotent && !isNew && !(yield* mustWait(tools, call, context, toolTimeout))
+  return mayRun(call, isNew, repeatable)
+    ? yield* runCall(tools, call, context, toolTimeout)
+    : { call, result: closing(call, "unknown"), durationMs: 0 }
+})
+
 /** Runs calls side by side. Each result is stored as it comes, but for the last, which rides with the turn's end. */
-const runCalls = Effect.fnUntraced(function* (
-  { tools, toolTimeout, toolConcurrency }: Setup,
+const runCalls = (
+  setup: Setup,
   context: RunContext,
   open: ReadonlyArray<OpenCall>,
   isNew: boolean,
-): Effect.fn.Return<Array<Answer>, RunError> {
+): Effect.Effect<Array<Answer>, RunError> => {
   const calls = open.filter(({ approval }) => approval !== "waiting")
   const answers: Array<Answer> = []
-  const settle = Effect.fnUntraced(function* (call: OpenCall) {
-    const tool = tools.get(call.part.name)
-    const repeatable = tool?.idempotent === true && !isNew && !(yield* mustWait(tools, call, context, toolTimeout))
-    const answer = mayRun(call, isNew, repeatable)
-      ? yield* runCall(tools, call, context, toolTimeout)
-      : { call, result: closing(call, "unknown"), durationMs: 0 }
-    if (answers.push(answer) < calls.length) yield* context.record({ messages: messageOf(answer) })
-  })
-  yield* Effect.forEach(calls, settle, {
-    concurrency: Math.max(1, Math.min(toolConcurrency, calls.length)),
-    discard: true,
-  })
-  return answers
+  const settle = (call: OpenCall): Effect.Effect<void, RunError> =>
+    Effect.flatMap(answerTo(setup, context, call, isNew), (answer) =>
+      answers.push(answer) < calls.length ? context.record({ messages: messageOf(answer) }) : Effect.void,
+    )
+  const concurrency = Math.max(1, Math.min(setup.toolConcurrency, calls.length))
+  return Effect.as(Effect.forEach(calls, settle, { concurrency, discard: true }), answers)
+}
+
+const askModel = Effect.fnUntraced(function* (setup: Setup, context: RunContext): Effect.fn.Return<Step, RunError> {
+  const reply = yield* askWithinWindow(setup, context)
+  const approvals: Array<number> = []
+  for (const call of runnable(reply)) {
+    if (yield* mustWait(setup.tools, call, context, setup.toolTimeout)) approvals.push(call.position)
+  }
+  return replied(reply, approvals)
 })
 
 /** Plays a run. */
 export const loop = Effect.fnUntraced(function* (setup: Setup, context: RunContext): Effect.fn.Return<void, RunError> {
   let memory = restore(context.snapshot)
-  const afterTools = Effect.fnUntraced(function* (open: ReadonlyArray<OpenCall>, isNew: boolean) {
-    const next = answered(memory, yield* runCalls(setup, context, open, isNew))
-    memory = next.memory
-    return next.step
-  })
-  const afterModel = Effect.gen(function* () {
-    const reply = yield* askWithinWindow(setup, context)
-    const waiting = yield* Effect.filter(runnable(reply), (call) =>
-      mustWait(setup.tools, call, context, setup.toolTimeout),
-    )
-    return replied(
-      reply,
-      waiting.map(({ position }) => position),
-    )
-  })
+  const afterTools = (open: ReadonlyArray<OpenCall>, isNew: boolean): Effect.Effect<Step, RunError> =>
+    Effect.map(runCalls(setup, context, open, isNew), (answers) => {
+      const next = answered(memory, answers)
+      memory = next.memory
+      return next.step
+    })
 
   const inherited = yield* context.openCalls
-  let step: Step = yield* inherited.length > 0 ? afterTools(inherited, false) : afterModel
+  let step = yield* inherited.length > 0 ? afterTools(inherited, false) : askModel(setup, context)
   for (;;) {
     if (step._tag === "EndTurn") {
       if (!(yield* context.endTurn(step.batch))) return
-      step = yield* afterModel
+      step = yield* askModel(setup, context)
       continue
     }
     yield* context.record(step.batch)

@@ -72,22 +72,25 @@ const Patience = Context.Reference<number>("@counterfoil/core/Patience", { defau
 export const briefly = <A, E, R>(effect: Effect.Effect<A, E, R>): Effect.Effect<A, E, R> =>
   Effect.provideService(effect, Patience, 2000)
 
+const retry = Effect.fnUntraced(function* <A, E>(
+  db: Db,
+  attempt: Effect.Effect<A, E>,
+  first: E,
+): Effect.fn.Return<A, E> {
+  const end = (yield* elapsed) + Math.min(db.settings.storeRetry, yield* Patience)
+  let error = first
+  for (let delay = 10; isPassing(error); delay = Math.min(delay * 2, 1000)) {
+    const left = end - (yield* elapsed)
+    if (left <= 0) break
+    yield* pause(Math.min(delay, left))
+    yield* Metric.update(storeRetries, 1)
+    const result = yield* Effect.result(attempt)
+    if (result._tag === "Success") return result.success
+    error = result.failure
+  }
+  return yield* Effect.fail(error)
+})
+
 /** Repeats an attempt, with backoff and for a bounded time, while it fails with a passing `StoreError`. */
 export const persist = <A, E>(db: Db, attempt: Effect.Effect<A, E>): Effect.Effect<A, E> =>
-  Effect.catch(
-    attempt,
-    Effect.fnUntraced(function* (first) {
-      const end = (yield* elapsed) + Math.min(db.settings.storeRetry, yield* Patience)
-      let error: E = first
-      for (let delay = 10; isPassing(error); delay = Math.min(delay * 2, 1000)) {
-        const left = end - (yield* elapsed)
-        if (left <= 0) break
-        yield* pause(Math.min(delay, left))
-        yield* Metric.update(storeRetries, 1)
-        const result = yield* Effect.result(attempt)
-        if (result._tag === "Success") return result.success
-        error = result.failure
-      }
-      return yield* Effect.fail(error)
-    }),
-  )
+  Effect.catch(attempt, (error) => retry(db, attempt, error))

@@ -48,9 +48,15 @@ export interface Lease {
   readonly ours: boolean
 }
 
+/** Drafts a commit from the log as it stands. `undefined` means that there is nothing to write. */
+export type Decide<E> = (now: number) => Effect.Effect<Draft | undefined, E>
+
 type Confirm = (db: Db, row: SessionRow) => Effect.Effect<void, StoreError | SessionNotFound>
 
-/** The cached state of a log, and the only way to write to it. */
+/**
+ * The cached state of a log, and the only way to write to it. Its generators are methods, here and wherever a turn
+ * passes, because V8 cannot optimise a generator function that is made anew on each call.
+ */
 export class Log {
   readonly db: Db
   readonly row: SessionRow
@@ -99,12 +105,14 @@ export class Log {
 
   /** Catches up with the store. `rowIsFresh` says that the caller has just read the row, and found it live. */
   refresh(options?: { readonly withPath?: boolean; readonly rowIsFresh?: boolean }): Effect.Effect<void, ReadError> {
-    const catchUp = Effect.suspend(() => this.#catchUp(confirmRead, options?.rowIsFresh))
-    const load = Effect.suspend(() => (this.#loaded ? catchUp : this.#load(options?.withPath === true)))
+    const catchUp = Effect.gen(() => this.#catchUp(confirmRead, options?.rowIsFresh))
+    const load = Effect.suspend(() =>
+      this.#loaded ? catchUp : Effect.gen(() => this.#load(options?.withPath === true)),
+    )
     return Effect.suspend(() => (this.#loaded ? catchUp : this.#loading.withPermit(load)))
   }
 
-  readonly #load = Effect.fnUntraced({ self: this }, function* (withPath: boolean): Effect.fn.Return<void, ReadError> {
+  *#load(withPath: boolean): Effect.gen.Return<void, ReadError> {
     const { head, sinceCheckpoint, last, gate, unfinished, path } = yield* openLog(this.db, this.row, withPath)
     const now = yield* elapsed
     this.head = head
@@ -114,30 +122,27 @@ export class Log {
     if (gate !== undefined) this.#note(gate, now)
     this.#loaded = true
     if (unfinished) yield* this.#catchUp(confirmRead)
-  })
+  }
 
-  readonly #catchUp = Effect.fnUntraced(
-    { self: this },
-    function* (confirm: Confirm, rowIsFresh = false): Effect.fn.Return<void, ReadError> {
-      for (let limit = FIRST_PAGE; ;) {
-        const page = yield* readUp(this.db, this.row, this.next, limit)
-        if (page.length > 0 || !rowIsFresh) yield* confirm(this.db, this.row)
-        if (page.length === 0) return
-        const now = yield* elapsed
-        yield* decoding(this.row.id, () => {
-          for (const record of page) {
-            // A write or another reader may have moved on while this page was on its way.
-            if (record.seq < this.next) continue
-            const { piece, commit } = this.#reader.push(record)
-            this.#note(piece, now)
-            if (commit !== undefined) this.#apply(commit, advance(this.head, commit))
-          }
-        })
-        if (page.length < limit) return
-        limit = nextLimit(this.db, page)
-      }
-    },
-  )
+  *#catchUp(confirm: Confirm, rowIsFresh = false): Effect.gen.Return<void, ReadError> {
+    for (let limit = FIRST_PAGE; ;) {
+      const page = yield* readUp(this.db, this.row, this.next, limit)
+      if (page.length > 0 || !rowIsFresh) yield* confirm(this.db, this.row)
+      if (page.length === 0) return
+      const now = yield* elapsed
+      yield* decoding(this.row.id, () => {
+        for (const record of page) {
+          // A write or another reader may have moved on while this page was on its way.
+          if (record.seq < this.next) continue
+          const { piece, commit } = this.#reader.push(record)
+          this.#note(piece, now)
+          if (commit !== undefined) this.#apply(commit, advance(this.head, commit))
+        }
+      })
+      if (page.length < limit) return
+      limit = nextLimit(this.db, page)
+    }
+  }
 
   #note({ token, at, lease }: Pick<Header, "token" | "at" | "lease">, seenAt: number): void {
     if (lease !== undefined)
@@ -168,51 +173,47 @@ export class Log {
 
   /** The path that ends at an entry, from the cache if it can be. `undefined` means that there is no such entry. */
   findPath(leafId: string | undefined, toRoot = false): Effect.Effect<Path | undefined, ReadError> {
-    const read = Effect.gen({ self: this }, function* () {
-      const cached = (this.#path ?? new Path([])).to(leafId, toRoot)
-      if (cached !== undefined) return cached
-      const walk = new Walk(leafId, toRoot)
-      yield* scanBack(this.db, this.row, new Backward(this.settled - 1), ({ entries }) => walk.offer(entries))
-      if (walk.found.length === 0) return undefined
-      const path = yield* pathOf(this.row.id, walk)
-      if (!toRoot && leafId === this.head.leafId) this.#path ??= path.to(leafId)
-      return path
-    })
-    return this.#loading.withPermit(read)
+    return this.#loading.withPermit(Effect.gen(() => this.#find(leafId, toRoot)))
+  }
+
+  *#find(leafId: string | undefined, toRoot: boolean): Effect.gen.Return<Path | undefined, ReadError> {
+    const cached = (this.#path ?? new Path([])).to(leafId, toRoot)
+    if (cached !== undefined) return cached
+    const walk = new Walk(leafId, toRoot)
+    yield* scanBack(this.db, this.row, new Backward(this.settled - 1), ({ entries }) => walk.offer(entries))
+    if (walk.found.length === 0) return undefined
+    const path = yield* pathOf(this.row.id, walk)
+    if (!toRoot && leafId === this.head.leafId) this.#path ??= path.to(leafId)
+    return path
   }
 
   /**
    * Commits what `decide` drafts, and has it decide again whenever another writer got in first. Storing a draft proves
    * that the state behind it was current. A refusal proves nothing, so it stands only once the log has been refreshed.
    */
-  write<E>(
-    decide: (now: number) => Effect.Effect<Draft | undefined, E>,
-  ): Effect.Effect<Commit | undefined, E | ReadError | OutcomeUnknown> {
-    return this.#writing.withPermit(
-      Effect.gen({ self: this }, function* () {
-        let fresh = !this.#loaded
-        if (fresh) yield* this.refresh()
-        for (let losses = 0; ; fresh = true) {
-          const seq = this.next
-          const decided = yield* Effect.result(decide(Math.floor(yield* Clock.currentTimeMillis)))
-          const draft = decided._tag === "Success" ? decided.success : undefined
-          if (draft !== undefined) {
-            const commit = yield* Effect.uninterruptible(this.#store(seq, draft))
-            if (commit !== undefined) return commit
-            // A signal gives way to a holder that is in the middle of a large commit.
-            if (draft.gate === "signal" && ++losses > 2) yield* pause(Math.min(10 * losses, 500))
-          } else if (fresh || (decided._tag === "Failure" && decided.failure instanceof StoreError)) {
-            return yield* Effect.as(Effect.fromResult(decided), undefined)
-          } else yield* this.refresh()
-        }
-      }),
-    )
+  write<E>(decide: Decide<E>): Effect.Effect<Commit | undefined, E | ReadError | OutcomeUnknown> {
+    return this.#writing.withPermit(Effect.gen(() => this.#write(decide)))
   }
 
-  readonly #store = Effect.fnUntraced({ self: this }, function* (seq: number, draft: Draft): Effect.fn.Return<
-    Commit | undefined,
-    ReadError | OutcomeUnknown
-  > {
+  *#write<E>(decide: Decide<E>): Effect.gen.Return<Commit | undefined, E | ReadError | OutcomeUnknown> {
+    let fresh = !this.#loaded
+    if (fresh) yield* this.refresh()
+    for (let losses = 0; ; fresh = true) {
+      const seq = this.next
+      const decided = yield* Effect.result(decide(Math.floor(yield* Clock.currentTimeMillis)))
+      const draft = decided._tag === "Success" ? decided.success : undefined
+      if (draft !== undefined) {
+        const commit = yield* Effect.uninterruptible(Effect.gen(() => this.#store(seq, draft)))
+        if (commit !== undefined) return commit
+        // A signal gives way to a holder that is in the middle of a large commit.
+        if (draft.gate === "signal" && ++losses > 2) yield* pause(Math.min(10 * losses, 500))
+      } else if (fresh || (decided._tag === "Failure" && decided.failure instanceof StoreError)) {
+        return yield* Effect.as(Effect.fromResult(decided), undefined)
+      } else yield* this.refresh()
+    }
+  }
+
+  *#store(seq: number, draft: Draft): Effect.gen.Return<Commit | undefined, ReadError | OutcomeUnknown> {
     const { db, row } = this
     const clock = yield* Clock.Clock
     const since = yield* elapsed
@@ -251,5 +252,5 @@ export class Log {
     }
     draft.onStored?.(commit)
     return commit
-  })
+  }
 }

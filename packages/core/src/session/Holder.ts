@@ -172,14 +172,16 @@ export class Holder implements LocalRun {
 
   /** Renews the lease while the run is quiet, and looks for signals. It fails only when the run cannot go on. */
   get heartbeat(): Effect.Effect<never, RunError> {
-    const { log } = this
-    const { lease } = log.db.settings
-    const beat = Effect.gen({ self: this }, function* () {
-      yield* Effect.sleep(Math.min(LOOK_EVERY_MS, lease / 3))
-      if ((yield* elapsed) - (log.lease?.seenAt ?? 0) >= lease / 4) {
-        yield* this.commitIfHeld((drafting) => drafting.draft("hold", { runId: this.runId }))
-      } else yield* Effect.catchTag(log.refresh(), "SessionNotFound", () => confirmWrite(log.db, log.row))
-    })
+    const beat = Effect.gen(() => this.#beat())
     return Effect.forever(Effect.catchTag(beat, ["StoreError", "OutcomeUnknown"], () => Effect.void))
+  }
+
+  *#beat(): Effect.gen.Return<void, RunError> {
+    const { log, runId } = this
+    const { lease } = log.db.settings
+    yield* Effect.sleep(Math.min(LOOK_EVERY_MS, lease / 3))
+    if ((yield* elapsed) - (log.lease?.seenAt ?? 0) >= lease / 4) {
+      yield* this.commitIfHeld((drafting) => drafting.draft("hold", { runId }))
+    } else yield* Effect.catchTag(log.refresh(), "SessionNotFound", () => confirmWrite(log.db, log.row))
   }
 }

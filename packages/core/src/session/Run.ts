@@ -18,13 +18,15 @@ import { asRunError, errorOf, type Stop, storeEnding } from "./ending.ts"
 import { Feed, type Handler } from "./Feed.ts"
 import { enter, inLine } from "./gate.ts"
 import { Holder } from "./Holder.ts"
-import type { Mirror, Subscriber } from "./Mirror.ts"
+import type { Mirror } from "./Mirror.ts"
 import { asidesOf, firstDraft, type Opening, openingOf, type RunRequest, vetted } from "./opening.ts"
 import { Inside, refuseInside, type Seat } from "./Seat.ts"
 import { signal } from "./signals.ts"
 import { makeWake, type Wake } from "./Wake.ts"
 import { watch } from "./watch.ts"
 import { report, traced, usageAttributes } from "../telemetry.ts"
+import type { Head } from "../log/Head.ts"
+import type { Draft } from "../log/Log.ts"
 
 /** A run that has been started. It goes on whether or not anyone reads it. */
 export interface Run {
@@ -46,6 +48,7 @@ class Life {
   /** The run's place in line. It is also rung when the run must stop. */
   readonly #wake: Wake
   #stop: Stop | undefined
+  #key: string | undefined
   /** A first commit has been drafted, so the log may hold this run. */
   #attempted = false
 
@@ -70,70 +73,87 @@ class Life {
 
   /** Plays the run, and gives the error that its stream ends with. */
   play(opening: Effect.Effect<Opening, RunError>): Effect.Effect<RunError | undefined> {
-    const { agent, row } = this.#seat
-    return Effect.gen({ self: this }, function* () {
-      if (agent === undefined) return yield* new NoAgent(about(row.id, "has no agent. Open it with one to run it."))
-      const ready = yield* opening
-      yield* refuseInside(this.#mirror, "start a run")
-      if (agent.admit !== undefined) yield* Effect.raceFirst(vetted(this.#seat, ready.input), this.#stopped)
-      const earlier = yield* this.#hold(agent, ready)
-      if (earlier === undefined) return
-      if (earlier.input === ready.key?.input) return yield* this.#attach(earlier.runId)
-      return yield* new KeyConflict(about(row.id, "has had a run with this key and other input. Use a new key."))
-    }).pipe(Effect.matchCause({ onSuccess: () => this.#conclude(), onFailure: (cause) => this.#conclude(cause) }))
+    return Effect.matchCause(
+      Effect.gen(() => this.#play(opening)),
+      { onSuccess: () => this.#conclude(), onFailure: (cause) => this.#conclude(cause) },
+    )
   }
 
-  /** Takes the gate and plays the run, unless its key turns out to be an earlier run's. */
-  #hold(agent: Agent, opening: Opening): Effect.Effect<{ runId: string; input: string } | undefined, RunError> {
-    const [seat, mirror, holder] = [this.#seat, this.#mirror, this.#holder]
-    const { log } = mirror
-    const earlier = (): { runId: string; input: string } | undefined =>
-      opening.key && log.head.keys.find(({ key, runId }) => key === opening.key?.key && runId !== holder.runId)
+  *#play(checked: Effect.Effect<Opening, RunError>): Effect.gen.Return<void, RunError> {
+    const [seat, mirror] = [this.#seat, this.#mirror]
+    const { agent, row } = seat
+    if (agent === undefined) return yield* new NoAgent(about(row.id, "has no agent. Open it with one to run it."))
+    const opening = yield* checked
+    this.#key = opening.key?.key
+    yield* refuseInside(mirror, "start a run")
+    if (agent.admit !== undefined) yield* Effect.raceFirst(vetted(seat, opening.input), this.#stopped)
+    const held = inLine(
+      seat.client,
+      mirror,
+      this.#wake,
+      Effect.gen(() => this.#hold(agent, opening)),
+    )
+    const ran = yield* mirror.subscribed((items) => this.#hear(items), held)
+    const earlier = ran || this.#stop !== undefined ? undefined : this.#earlier()
+    if (earlier === undefined) return
+    if (earlier.input === opening.key?.input) return yield* this.#attach(earlier.runId)
+    return yield* new KeyConflict(about(row.id, "has had a run with this key and other input. Use a new key."))
+  }
 
-    const decide = Effect.fnUntraced({ self: this }, function* (now: number) {
-      const unpin = seat.unpin()
-      const path = yield* seat.path(log)
+  /** Another run that has this one's key. */
+  #earlier(): Head["keys"][number] | undefined {
+    return this.#mirror.log.head.keys.find(({ key, runId }) => key === this.#key && runId !== this.#holder.runId)
+  }
+
+  #hear(items: ReadonlyArray<RunItem>): void {
+    const holder = this.#holder
+    for (const item of items) if (item.event.runId === holder.runId) this.#feed.push(item)
+    const { terminal } = this.#feed
+    const reason = holder.head?.cancel
+    if (terminal?._tag === "RunFailed" || terminal?._tag === "RunCancelled") this.stop({ _tag: "Ended" })
+    else if (reason !== undefined) this.stop({ _tag: "Cancel", reason })
+    else if (this.#mirror.run !== holder && this.#earlier() !== undefined) this.#wake.ring()
+  }
+
+  #firstCommit(agent: Agent, opening: Opening, now: number): Effect.Effect<Draft, RunError> {
+    const [seat, holder] = [this.#seat, this.#holder]
+    const unpin = seat.unpin()
+    return Effect.flatMap(seat.path(holder.log), (path) => {
       const { leafId } = path
-      const draft = firstDraft(new Drafting(log, now, leafId), path, holder.runId, agent, opening)
-      if (draft instanceof Error) return yield* draft
+      const draft = firstDraft(new Drafting(holder.log, now, leafId), path, holder.runId, agent, opening)
+      if (draft instanceof Error) return Effect.fail(draft)
       this.#attempted = true
       const onStored = (): void => {
         unpin()
         const waiting = seat.asides.map((message) => ({ type: "ephemeral" as const, message }))
         holder.asides = asidesOf([...waiting, ...opening.input], draft.entries ?? [], leafId)
         seat.asides = []
-        mirror.run = holder
+        this.#mirror.run = holder
       }
-      return { ...draft, onStored }
+      return Effect.succeed({ ...draft, onStored })
     })
+  }
 
-    const subscriber: Subscriber = (items) => {
-      for (const item of items) if (item.event.runId === holder.runId) this.#feed.push(item)
-      const { terminal } = this.#feed
-      if (terminal?._tag === "RunFailed" || terminal?._tag === "RunCancelled") this.stop({ _tag: "Ended" })
-      else if (holder.head?.cancel !== undefined) this.stop({ _tag: "Cancel", reason: holder.head.cancel })
-      else if (mirror.run !== holder && earlier() !== undefined) this.#wake.ring()
+  /** Takes the gate and plays the run to its ending. False means that it never started. */
+  *#hold(agent: Agent, opening: Opening): Effect.gen.Return<boolean> {
+    const [seat, mirror, holder] = [this.#seat, this.#mirror, this.#holder]
+    const entered = enter(seat.client, mirror, this.#wake, {
+      decide: (now) => this.#firstCommit(agent, opening, now),
+      giveUp: () => this.#stop !== undefined || this.#earlier() !== undefined,
+    })
+    const exit = yield* Effect.exit(
+      Effect.flatMap(entered, (commit) => (commit === undefined ? Effect.void : this.#drive(agent, opening.request))),
+    )
+    const ran = mirror.run === holder
+    if (ran) mirror.run = undefined
+    if (exit._tag === "Failure") {
+      const error = Cause.hasInterruptsOnly(exit.cause) ? undefined : asRunError(seat.row.id, Cause.squash(exit.cause))
+      this.stop(error === undefined ? { _tag: "Cancel", reason: "interrupted" } : { _tag: "Fail", error })
     }
-
-    const held = Effect.gen({ self: this }, function* () {
-      const giveUp = (): boolean => this.#stop !== undefined || earlier() !== undefined
-      const exit = yield* Effect.exit(
-        Effect.flatMap(enter(seat.client, mirror, this.#wake, { decide, giveUp }), (commit) =>
-          commit === undefined ? Effect.void : this.#drive(agent, opening.request),
-        ),
-      )
-      const ran = mirror.run === holder
-      if (ran) mirror.run = undefined
-      if (exit._tag === "Failure" && !Cause.hasInterruptsOnly(exit.cause)) {
-        this.stop({ _tag: "Fail", error: asRunError(seat.row.id, Cause.squash(exit.cause)) })
-      }
-      if (this.#feed.terminal === undefined && (ran || (this.#attempted && exit._tag === "Failure"))) {
-        const stop = this.#stop ?? (exit._tag === "Failure" ? { _tag: "Cancel", reason: "interrupted" } : undefined)
-        this.#stop = yield* storeEnding(holder, stop, this.#feed.draft.TextDelta)
-      }
-      return ran || this.#stop !== undefined ? undefined : earlier()
-    })
-    return mirror.subscribed(subscriber, inLine(seat.client, mirror, this.#wake, held))
+    if (this.#feed.terminal === undefined && (ran || (this.#attempted && exit._tag === "Failure"))) {
+      this.#stop = yield* storeEnding(holder, this.#stop, this.#feed.draft.TextDelta)
+    }
+    return ran
   }
 
   #drive(agent: Agent, request: RunRequest): Effect.Effect<void, unknown> {

@@ -5,7 +5,7 @@ import { type ClientClosed, type OutcomeUnknown, type ReadError, SessionGateTime
 import type { Commit } from "../log/Commit.ts"
 import { elapsed } from "../log/Db.ts"
 import { runningIn } from "../log/Head.ts"
-import type { Draft } from "../log/Log.ts"
+import type { Decide } from "../log/Log.ts"
 import { type Client, clientClosed } from "./Client.ts"
 import { takenOver } from "./drafts.ts"
 import { hasLapsed } from "./lease.ts"
@@ -40,10 +40,9 @@ export const inLine = <A, E>(
 /** How to take the gate. */
 export interface Entrance<E> {
   /** The commit that takes it, decided while nobody holds it. */
-  readonly decide: (now: number) => Effect.Effect<Draft | undefined, E>
+  readonly decide: Decide<E>
   /** Checked whenever the waiter is woken. True stops the wait, and nothing is written. */
   readonly giveUp?: () => boolean
-  readonly waitMs?: number
 }
 
 /** What taking the gate can fail with. */
@@ -54,20 +53,25 @@ export const enter = Effect.fnUntraced(function* <E>(
   client: Client,
   mirror: Mirror,
   place: Wake,
-  { decide, giveUp, waitMs = client.db.settings.gateWait }: Entrance<E>,
+  { decide, giveUp }: Entrance<E>,
 ): Effect.fn.Return<Commit | undefined, E | EntranceError> {
   const { log } = mirror
+  const waitMs = log.db.settings.gateWait
   const since = yield* elapsed
   const found: { gate: "free" | "held" | "lapsed" } = { gate: "free" }
-  const decideOrWait = Effect.fnUntraced(function* (now: number) {
-    found.gate = "free"
-    if (giveUp?.() === true) return undefined
-    const run = runningIn(log.head)
-    if (log.lease !== undefined && !hasLapsed(log.lease, now, yield* elapsed)) found.gate = "held"
-    else if (run !== undefined) found.gate = "lapsed"
-    else return yield* decide(now)
-    return run !== undefined && found.gate === "lapsed" ? takenOver(log, now, run) : undefined
-  })
+  const decideOrWait: Decide<E> = (now) =>
+    Effect.flatMap(elapsed, (seen) => {
+      found.gate = "free"
+      if (giveUp?.() === true) return Effect.undefined
+      if (!hasLapsed(log.lease, now, seen)) {
+        found.gate = "held"
+        return Effect.undefined
+      }
+      const run = runningIn(log.head)
+      if (run === undefined) return decide(now)
+      found.gate = "lapsed"
+      return Effect.succeed(takenOver(log, now, run))
+    })
 
   for (let look = FIRST_LOOK_MS; ;) {
     if (giveUp?.() === true) return undefined
