@@ -38,6 +38,8 @@ export interface OpenCall extends Call {
 export interface RunContext {
   readonly sessionId: string
   readonly runId: string
+  /** Unlike the session's id, it is never used again. */
+  readonly logId: string
   /** The memory of the run that this one resumes. */
   readonly snapshot: Json | undefined
   /** The limits of one entry. */

@@ -7,6 +7,7 @@ import * as Effect from "effect/Effect"
 
 interface Storage {
   run<A>(context: Context.Context<never>, call: () => A): A
+  exit<A>(call: () => A): A
   getStore(): Context.Context<never> | undefined
 }
 
@@ -29,3 +30,6 @@ export const calling = <A>(call: (signal: AbortSignal) => A | PromiseLike<A>): E
 
 /** The context of the fiber that awaits the code now running, if that was reached through {@link calling}. */
 export const callerContext = (): Context.Context<never> | undefined => storage?.getStore()
+
+/** Calls a function that no fiber awaits, so that it does not pass for a part of whichever run set it off. */
+export const detached = <A>(call: () => A): A => (storage === undefined ? call() : storage.exit(call))

@@ -1,16 +1,26 @@
 /** The built-in loop: it asks the model and runs the tools, and the machine decides what is committed. */
 import * as Effect from "effect/Effect"
 import { about } from "../about.ts"
-import { closing } from "../data/calls.ts"
+import { closing, resultOf } from "../data/calls.ts"
 import { tokensOf } from "../data/cut.ts"
 import type { Message } from "../data/Message.ts"
 import { DoomLoop, type RunError } from "../errors.ts"
 import type { OpenCall, RunContext } from "./Agent.ts"
 import { ask, type Patience } from "./ask.ts"
-import { type Answer, answered, mayRun, messageOf, replied, restore, runnable, type Step } from "./machine.ts"
+import {
+  type Answer,
+  answered,
+  mayRun,
+  messageOf,
+  replied,
+  restore,
+  runnable,
+  type Step,
+  type Verdicts,
+} from "./machine.ts"
 import type { Declarations, Model } from "./Model.ts"
 import type { Reply } from "./Reply.ts"
-import { type AgentTools, mustWait, runCall } from "./tools.ts"
+import { type AgentTools, mustWait, runCall, type Verdict } from "./tools.ts"
 
 /** An agent's options, checked. */
 export interface Setup {
@@ -21,6 +31,7 @@ export interface Setup {
   readonly patience: Patience
   readonly toolTimeout: number
   readonly toolConcurrency: number
+
   /** The token budget of a prompt. */
   readonly budget: number
 }
@@ -35,10 +46,10 @@ const askWithinWindow = Effect.fnUntraced(function* (
   const { model, system, toolkit, patience, budget } = setup
   let view = yield* context.messages
   if (budget < Infinity) {
-    const estimate = tokensOf(view)
-    const fixed = tokensOf(system)
+    const estimate = tokensOf(view.filter(({ role }) => role !== "system"))
+    const fixed = tokensOf([...system, ...view.filter(({ role }) => role === "system")])
     if (Math.max(estimate + fixed, context.reportedTokens() ?? 0) > budget) {
-      // If the system prompt leaves no room, a summary at every turn would not make any.
+      // If system messages leave no room, a summary at every turn would not make any.
       if (fixed < budget) yield* context.compact("budget", Math.min(budget - fixed, estimate) / 2)
       view = yield* context.messages
     }
@@ -63,10 +74,13 @@ const answerTo = Effect.fnUntraced(function* (
   { tools, toolTimeout }: Setup,
   context: RunContext,
   call: OpenCall,
-  isNew: boolean,
+  verdicts: Verdicts | undefined,
 ): Effect.fn.Return<Answer> {
+  const isNew = verdicts !== undefined
+  const verdict = verdicts?.get(call.position)
+  if (typeof verdict === "string") return { call, result: resultOf(call, verdict, "error"), durationMs: 0 }
   const idempotent = tools.get(call.part.name)?.idempotent === true
-  const repeatable = idempotent && !isNew && !(yield* mustWait(tools, call, context, toolTimeout))
+  const repeatable = idempotent && !isNew && (yield* mustWait(tools, call, context, toolTimeout)) === false
   return mayRun(call, isNew, repeatable)
     ? yield* runCall(tools, call, context, toolTimeout)
     : { call, result: closing(call, "unknown"), durationMs: 0 }
@@ -77,12 +91,12 @@ const runCalls = (
   setup: Setup,
   context: RunContext,
   open: ReadonlyArray<OpenCall>,
-  isNew: boolean,
+  verdicts: Verdicts | undefined,
 ): Effect.Effect<Array<Answer>, RunError> => {
   const calls = open.filter(({ approval }) => approval !== "waiting")
   const answers: Array<Answer> = []
   const settle = (call: OpenCall): Effect.Effect<void, RunError> =>
-    Effect.flatMap(answerTo(setup, context, call, isNew), (answer) =>
+    Effect.flatMap(answerTo(setup, context, call, verdicts), (answer) =>
       answers.push(answer) < calls.length ? context.record({ messages: messageOf(answer) }) : Effect.void,
     )
   const concurrency = Math.max(1, Math.min(setup.toolConcurrency, calls.length))
@@ -91,25 +105,24 @@ const runCalls = (
 
 const askModel = Effect.fnUntraced(function* (setup: Setup, context: RunContext): Effect.fn.Return<Step, RunError> {
   const reply = yield* askWithinWindow(setup, context)
-  const approvals: Array<number> = []
-  for (const call of runnable(reply)) {
-    if (yield* mustWait(setup.tools, call, context, setup.toolTimeout)) approvals.push(call.position)
-  }
-  return replied(reply, approvals)
+  const verdicts = new Map<number, Verdict>()
+  for (const call of runnable(reply))
+    verdicts.set(call.position, yield* mustWait(setup.tools, call, context, setup.toolTimeout))
+  return replied(reply, verdicts)
 })
 
 /** Plays a run. */
 export const loop = Effect.fnUntraced(function* (setup: Setup, context: RunContext): Effect.fn.Return<void, RunError> {
   let memory = restore(context.snapshot)
-  const afterTools = (open: ReadonlyArray<OpenCall>, isNew: boolean): Effect.Effect<Step, RunError> =>
-    Effect.map(runCalls(setup, context, open, isNew), (answers) => {
+  const afterTools = (open: ReadonlyArray<OpenCall>, verdicts?: Verdicts): Effect.Effect<Step, RunError> =>
+    Effect.map(runCalls(setup, context, open, verdicts), (answers) => {
       const next = answered(memory, answers)
       memory = next.memory
       return next.step
     })
 
   const inherited = yield* context.openCalls
-  let step = yield* inherited.length > 0 ? afterTools(inherited, false) : askModel(setup, context)
+  let step = yield* inherited.length > 0 ? afterTools(inherited) : askModel(setup, context)
   for (;;) {
     if (step._tag === "EndTurn") {
       if (!(yield* context.endTurn(step.batch))) return
@@ -122,6 +135,6 @@ export const loop = Effect.fnUntraced(function* (setup: Setup, context: RunConte
         about(context.sessionId, "stopped its run: the model kept repeating the same calls after a warning."),
       )
     }
-    step = yield* afterTools(yield* context.openCalls, true)
+    step = yield* afterTools(yield* context.openCalls, step.verdicts)
   }
 })

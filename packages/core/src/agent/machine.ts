@@ -7,9 +7,10 @@ import type { ToolResultPart } from "../data/Message.ts"
 import type { Batch, OpenCall, TurnEnd } from "./Agent.ts"
 import { latest, loopIn, stepOf } from "./doom.ts"
 import type { Reply } from "./Reply.ts"
+import type { Verdict } from "./tools.ts"
 
-/** What the loop remembers across turns, and across a crash: its latest steps, and whether the model has been warned. */
-const Memory = Schema.Struct({ steps: Schema.Array(Schema.String), warned: Schema.optionalKey(Schema.Boolean) })
+/** What the loop remembers across turns, and across a crash: its latest steps, and the one that the model was warned at. */
+const Memory = Schema.Struct({ steps: Schema.Array(Schema.String), warned: Schema.optionalKey(Schema.String) })
 export type Memory = typeof Memory.Type
 
 const isMemory = Schema.is(Memory)
@@ -17,32 +18,37 @@ const isMemory = Schema.is(Memory)
 /** The memory in a snapshot. Another loop's snapshot is ignored. */
 export const restore = (snapshot: Json | undefined): Memory => (isMemory(snapshot) ? snapshot : { steps: [] })
 
+/** What the approval checks said of a reply's calls, by position. */
+export type Verdicts = ReadonlyMap<number, Verdict>
+
 /** What to commit: the end of the turn, or a batch after which tools run or the run fails. */
 export type Step =
   | { readonly _tag: "EndTurn"; readonly batch: TurnEnd }
-  | { readonly _tag: "RunTools"; readonly batch: Batch }
+  | { readonly _tag: "RunTools"; readonly batch: Batch; readonly verdicts: Verdicts }
   | { readonly _tag: "GiveUp"; readonly batch: Batch }
 
-/** A reply that ends for one of these reasons may hold a call whose arguments were cut off. */
-const INCOMPLETE = new Set(["length", "content-filter", "error"])
+/** Whether a reply was cut off, perhaps in the middle of a call's arguments. */
+export const endedEarly = ({ finishReason }: Reply): boolean =>
+  ["length", "content-filter", "error"].includes(finishReason)
 
 /** The calls in a reply that are fit to run. */
-export const runnable = ({ content, finishReason }: Reply): Array<Call> =>
-  INCOMPLETE.has(finishReason) ? [] : callsOf("", { role: "assistant", content })
+export const runnable = (reply: Reply): Array<Call> =>
+  endedEarly(reply) ? [] : callsOf("", { role: "assistant", content: reply.content })
 
-/** After the model has replied. `approvals` is the positions of the calls that must wait. */
-export const replied = (reply: Reply, approvals: ReadonlyArray<number>): Step => {
+/** After the model has replied. */
+export const replied = (reply: Reply, verdicts: Verdicts): Step => {
+  const approvals = [...verdicts.keys()].filter((position) => verdicts.get(position) === true)
   const { content, finishReason, usage, issuer } = reply
   const messages: Array<NewMessage> =
     content.length === 0 ? [] : [{ role: "assistant", content, ...(issuer && { issuer }) }]
   const calls = callsOf("", { role: "assistant", content })
-  if (calls.length > 0 && INCOMPLETE.has(finishReason)) {
+  if (calls.length > 0 && endedEarly(reply)) {
     const why = `This call did not run, because your reply ended early (${finishReason}).`
     messages.push({ role: "tool", content: calls.map((call) => resultOf(call, why, "error")) })
     return { _tag: "EndTurn", batch: { messages, usage, finishReason, more: false } }
   }
   return calls.length > approvals.length
-    ? { _tag: "RunTools", batch: { messages, usage, approvals } }
+    ? { _tag: "RunTools", batch: { messages, usage, approvals }, verdicts }
     : { _tag: "EndTurn", batch: { messages, usage, approvals, finishReason, more: finishReason === "pause" } }
 }
 
@@ -79,9 +85,12 @@ export const answered = (
   const inOrder = answers.toSorted((a, b) => a.call.position - b.call.position)
   const steps = latest([...before.steps, ...inOrder.map(({ call, result }) => stepOf(call.part, result.result))])
   const doomLoop = answers.length === 0 ? undefined : loopIn(steps)
-  const memory: Memory = doomLoop === undefined ? { ...before, steps } : { steps, warned: true }
+  // A warning holds for as long as its step is remembered. A later loop gets its own.
+  const holds = before.warned !== undefined && steps.includes(before.warned)
+  const warned = holds ? before.warned : doomLoop === undefined ? undefined : steps.at(-1)
+  const memory: Memory = warned === undefined ? { steps } : { steps, warned }
   const messages = answers.slice(-1).map(messageOf)
-  if (doomLoop !== undefined && before.warned === true) {
+  if (doomLoop !== undefined && holds) {
     return { memory, step: { _tag: "GiveUp", batch: { messages, doomLoop, snapshot: memory } } }
   }
   if (doomLoop !== undefined) messages.push(WARNING)

@@ -3,9 +3,10 @@ import * as Effect from "effect/Effect"
 import { type Message, textMessage, textOf } from "../data/Message.ts"
 import { clip, isBlank } from "../data/text.ts"
 import { addUsage, type Usage } from "../data/Usage.ts"
-import type { ModelError } from "../errors.ts"
+import { ModelError } from "../errors.ts"
 import type { Summary } from "./Agent.ts"
 import type { Reply } from "./Reply.ts"
+import { endedEarly } from "./machine.ts"
 
 /** The instructions, unless the application gives its own. */
 export const SUMMARY_PROMPT =
@@ -31,6 +32,10 @@ export const summarizeInPieces = Effect.fnUntraced(function* (
       if (result.failure.reason !== "Overflow" || piece.length <= SHORTEST_PIECE) return yield* result.failure
       length = Math.ceil(piece.length / 2)
       continue
+    }
+    const { finishReason } = result.success
+    if (endedEarly(result.success)) {
+      return yield* new ModelError({ reason: "Provider", message: `The summary was cut off (${finishReason}).` })
     }
     summary = textOf({ role: "assistant", content: result.success.content }).trim()
     usage = addUsage(usage, result.success.usage)

@@ -3,7 +3,7 @@ import type * as Prompt from "effect/ai/Prompt"
 import * as Tool from "effect/ai/Tool"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
+
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import type { NewPart } from "../data/admission.ts"
@@ -23,10 +23,9 @@ const approvalOf = ({ needsApproval, parametersSchema }: Declaration): AgentTool
   if (typeof needsApproval !== "function") return needsApproval === true ? () => Effect.succeed(true) : undefined
   const decode = Schema.decodeUnknownEffect(Schema.toCodecJson(parametersSchema))
   return Effect.fnUntraced(function* ({ part }, context) {
-    const params = yield* Effect.option(decode(part.params))
-    // The handler will refuse these arguments, so there is nothing to approve.
-    if (Option.isNone(params)) return false
-    const answer = needsApproval(params.value, {
+    const params = yield* Effect.result(decode(part.params))
+    if (params._tag === "Failure") return `The arguments for ${part.name} are not valid: ${params.failure.message}`
+    const answer = needsApproval(params.success, {
       toolCallId: part.id,
       messages: promptOf(yield* context.messages).content,
     })

@@ -38,6 +38,12 @@ export interface Output {
   readonly modelOutput?: ReadonlyArray<NewPart> | undefined
 }
 
+/**
+ * Whether a call must wait, or why its arguments are not valid. Such a call is closed with that text and never run,
+ * since a schema that looks at the world could pass it later, with nobody asked.
+ */
+export type Verdict = boolean | string
+
 /** A tool of any origin, as the loop uses it. */
 export interface AgentTool {
   readonly declaration: Declaration
@@ -46,7 +52,7 @@ export interface AgentTool {
   /** In milliseconds, in place of the agent's. */
   readonly timeout?: number | undefined
   /** It is absent when no call ever needs approval. */
-  readonly needsApproval?: ((call: Call, context: RunContext) => Effect.Effect<boolean, unknown>) | undefined
+  readonly needsApproval?: ((call: Call, context: RunContext) => Effect.Effect<Verdict, unknown>) | undefined
   readonly run: (call: Call, info: CallInfo) => Effect.Effect<Output, unknown>
 }
 
@@ -59,7 +65,7 @@ export const mustWait = (
   call: Call,
   context: RunContext,
   timeout: number,
-): Effect.Effect<boolean> => {
+): Effect.Effect<Verdict> => {
   const check = tools.get(call.part.name)?.needsApproval
   if (check === undefined) return Effect.succeed(false)
   return Effect.suspend(() => check(call, context)).pipe(
@@ -105,7 +111,7 @@ const storable = (call: Call, { result, failed, modelOutput }: Output, bounds: B
 export const runCall = Effect.fnUntraced(function* (
   tools: AgentTools,
   call: Call,
-  { sessionId, runId, bounds }: RunContext,
+  { sessionId, runId, logId, bounds }: RunContext,
   defaultTimeout: number,
 ): Effect.fn.Return<Answer> {
   const { id: toolCallId, name } = call.part
@@ -122,7 +128,7 @@ export const runCall = Effect.fnUntraced(function* (
   const late = `The tool ${name} was stopped after ${duration} ms. It may or may not have taken effect.`
   const started = yield* Clock.monotonicTimeNanos
   const result = yield* Effect.suspend(() =>
-    tool.run(call, { sessionId, runId, toolCallId, idempotencyKey: call.ref }),
+    tool.run(call, { sessionId, runId, toolCallId, idempotencyKey: `${logId}_${call.ref}` }),
   ).pipe(
     Effect.matchCause({
       onSuccess: (output) => storable(call, output, bounds),

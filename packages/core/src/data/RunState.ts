@@ -71,9 +71,10 @@ const reduce = (before: RunState, event: AgentEvent): RunState => {
       return { ...state, openCalls: index < 0 ? [...state.openCalls, asked] : state.openCalls.with(index, asked) }
     }
     case "ToolResult": {
-      // Providers may give several calls one id, and those that wait for approval end last.
+      // Providers may give several calls one id, and one that waits for approval can only be denied.
       const same = state.openCalls.filter((call) => call.callId === event.callId)
-      const closed = same.find((call) => call.approvalId === undefined) ?? same[0]
+      const closed =
+        same.find((call) => call.approvalId === undefined) ?? (event.status === "denied" ? same[0] : undefined)
       return { ...state, openCalls: state.openCalls.filter((call) => call !== closed) }
     }
     case "TurnCompleted":

@@ -7,6 +7,7 @@ import { RunState } from "../data/RunState.ts"
 import type { RunError } from "../errors.ts"
 import { Inbox } from "./Inbox.ts"
 import { makeWake, type Wake } from "./Wake.ts"
+import { detached } from "../agent/callback.ts"
 
 /** Called with each event of one variant. */
 export type Handler<Tag extends AgentEvent["_tag"]> = (event: EventOf<Tag>, item: RunItem) => unknown
@@ -124,7 +125,7 @@ export class Feed {
 
   #flush(): void {
     for (const item of this.#unhandled.splice(0)) {
-      for (const handle of this.#handlers) (async () => handle(item))().catch(this.#report)
+      for (const handle of this.#handlers) detached(async () => handle(item)).catch(this.#report)
       if (AgentEvent.isTerminal(item.event)) this.#handlers.clear()
     }
   }

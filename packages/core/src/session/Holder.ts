@@ -147,6 +147,7 @@ export class Holder implements LocalRun {
     return {
       sessionId: seat.row.id,
       runId,
+      logId: seat.row.log,
       snapshot: this.head?.snapshot,
       bounds: seat.bounds,
       messages: Effect.map(log.path, (path) => path.messages(this.#reader(), log.head.waiting, this.asides)),

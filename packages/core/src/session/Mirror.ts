@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import type * as Fiber from "effect/Fiber"
 import type { Input } from "../data/admission.ts"
-import type { RunItem } from "../data/AgentEvent.ts"
+import type { RunItem, TerminalEvent } from "../data/AgentEvent.ts"
 import type { Receipt } from "../data/Entry.ts"
 import type { Aside } from "../data/Path.ts"
 import type { ReadError, WriteError } from "../errors.ts"
@@ -16,7 +16,7 @@ export type Subscriber = (items: ReadonlyArray<RunItem>, commit?: Commit) => voi
 export interface Watcher {
   readonly readOnly: boolean
   /** The holder of a run is gone, and this watcher cannot have that stored. */
-  readonly reportLapse: (runId: string) => void
+  readonly reportLapse: (ending: TerminalEvent) => void
   readonly end: (error?: ReadError) => void
 }
 

@@ -16,7 +16,7 @@ import { clientClosed } from "./Client.ts"
 import { Drafting, failedWith } from "./drafts.ts"
 import { asRunError, errorOf, type Stop, storeEnding } from "./ending.ts"
 import { Feed, type Handler } from "./Feed.ts"
-import { enter, inLine } from "./gate.ts"
+import { enter, joinLine } from "./gate.ts"
 import { Holder } from "./Holder.ts"
 import type { Mirror } from "./Mirror.ts"
 import { asidesOf, firstDraft, type Opening, openingOf, type RunRequest, vetted } from "./opening.ts"
@@ -47,6 +47,7 @@ class Life {
   readonly #holder: Holder
   /** The run's place in line. It is also rung when the run must stop. */
   readonly #wake: Wake
+  readonly #leaveLine: () => void
   #stop: Stop | undefined
   #key: string | undefined
   /** A first commit has been drafted, so the log may hold this run. */
@@ -57,6 +58,7 @@ class Life {
     this.#mirror = mirror
     this.#feed = feed
     this.#wake = wake
+    this.#leaveLine = joinLine(seat.client, mirror, wake)
     this.#holder = new Holder(seat, mirror, feed, seat.client.db.ids(GLOBAL_ID))
   }
 
@@ -86,14 +88,14 @@ class Life {
     const opening = yield* checked
     this.#key = opening.key?.key
     yield* refuseInside(mirror, "start a run")
-    if (agent.admit !== undefined) yield* Effect.raceFirst(vetted(seat, opening.input), this.#stopped)
-    const held = inLine(
-      seat.client,
-      mirror,
-      this.#wake,
-      Effect.gen(() => this.#hold(agent, opening)),
-    )
+    if (agent.admit !== undefined) {
+      // A retry was checked the first time, and a check may charge for it or refuse a duplicate.
+      if (this.#key !== undefined) yield* mirror.log.refresh()
+      if (this.#earlier() === undefined) yield* Effect.raceFirst(vetted(seat, opening.input), this.#stopped)
+    }
+    const held = Effect.gen(() => this.#hold(agent, opening))
     const ran = yield* mirror.subscribed((items) => this.#hear(items), held)
+    this.#leaveLine()
     const earlier = ran || this.#stop !== undefined ? undefined : this.#earlier()
     if (earlier === undefined) return
     if (earlier.input === opening.key?.input) return yield* this.#attach(earlier.runId)
@@ -198,6 +200,7 @@ class Life {
 
   /** Gives the stream its terminal event, if the log has not. */
   #conclude(cause?: Cause.Cause<unknown>): RunError | undefined {
+    this.#leaveLine()
     const [feed, stop] = [this.#feed, this.#stop]
     const sessionId = this.#seat.row.id
     const runId = feed.runId ?? this.#holder.runId

@@ -183,12 +183,12 @@ export const cutShort = (drafting: Drafting, run: RunHead, ending: TerminalEvent
   return drafting.emit(ending).draft("release", { runId: run.id, ...steered })
 }
 
+/** How a run ends when its holder is gone. */
+export const lostEnding = (sessionId: string, run: RunHead): TerminalEvent =>
+  run.cancel === undefined
+    ? failedWith(run.id, abandoned(sessionId))
+    : { _tag: "RunCancelled", runId: run.id, reason: run.cancel }
+
 /** The commit that fences a holder whose lease has lapsed. */
 export const takenOver = (log: Log, now: number, run: RunHead): Draft =>
-  cutShort(
-    new Drafting(log, now, log.head.leafId),
-    run,
-    run.cancel === undefined
-      ? failedWith(run.id, abandoned(log.row.id))
-      : { _tag: "RunCancelled", runId: run.id, reason: run.cancel },
-  )
+  cutShort(new Drafting(log, now, log.head.leafId), run, lostEnding(log.row.id, run))

@@ -19,7 +19,17 @@ const SLOWEST_LOOK_MS = 200
 
 const front = (mirror: Mirror): Wake | undefined => mirror.line.values().next().value
 
-/** Keeps a place in the session's line for as long as the effect runs. Closing the client waits for it. */
+/** Takes the last place in the session's line, and gives the function that leaves it. Closing the client waits for that. */
+export const joinLine = (client: Client, mirror: Mirror, place: Wake): (() => void) => {
+  mirror.line.add(place)
+  const done = client.hold()
+  return () => {
+    if (mirror.line.delete(place)) front(mirror)?.ring()
+    done()
+  }
+}
+
+/** Keeps a place in line for as long as the effect runs. */
 export const inLine = <A, E>(
   client: Client,
   mirror: Mirror,
@@ -27,14 +37,9 @@ export const inLine = <A, E>(
   effect: Effect.Effect<A, E>,
 ): Effect.Effect<A, E> =>
   Effect.acquireUseRelease(
-    Effect.sync(() => (mirror.line.add(place), client.hold())),
+    Effect.sync(() => joinLine(client, mirror, place)),
     () => effect,
-    (done) =>
-      Effect.sync(() => {
-        mirror.line.delete(place)
-        front(mirror)?.ring()
-        done()
-      }),
+    Effect.sync,
   )
 
 /** How to take the gate. */

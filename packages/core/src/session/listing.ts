@@ -121,7 +121,9 @@ export const abandoned = Effect.fnUntraced(function* (
           Effect.fnUntraced(function* (mirror) {
             const { log } = mirror
             yield* log.refresh()
-            const status = log.head.run?.status
+            const { status, cancel, pause } = log.head.run ?? {}
+            // Someone has asked this run to stop, so it is not a worker's to resume.
+            if (cancel !== undefined || pause === true) return false
             const now = yield* Clock.currentTimeMillis
             if (status === "abandoned") return log.head.waiting.length === 0
             return status === "running" && mirror.run === undefined && isOverdue(log.lease, now)

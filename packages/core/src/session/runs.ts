@@ -10,11 +10,12 @@ import { cursorAt, itemsOf } from "../log/Commit.ts"
 import { runStartedIn } from "../log/facts.ts"
 import { commitsOf, scanBack } from "../log/scan.ts"
 import { amount } from "../Settings.ts"
-import { abandoned, failedWith } from "./drafts.ts"
+import { lostEnding } from "./drafts.ts"
 import { isOverdue } from "./lease.ts"
 import type { Mirror } from "./Mirror.ts"
 import type { Seat } from "./Seat.ts"
 import { positionOf, startOf, type WatchError } from "./watch.ts"
+import { runningIn } from "../log/Head.ts"
 
 /** A run in a listing. */
 export interface RunInfo extends RunState {
@@ -34,6 +35,7 @@ const fold = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Array<RunInfo>, ReadError> {
   const { log, run: local } = mirror
   const { row, lease } = log
+  const running = runningIn(log.head)
   const soFar = local?.soFar() ?? []
   const runs: Array<RunInfo> = []
   const add = (event: AgentEvent): void => {
@@ -58,11 +60,9 @@ const fold = Effect.fnUntraced(function* (
       return true
     }),
   )
-  const last = runs.at(-1)
-  if (last?.status !== "running") return runs
+  if (running === undefined || runs.at(-1)?.status !== "running") return runs
   for (const { event } of soFar) add(event)
-  if (local === undefined && isOverdue(lease, yield* Clock.currentTimeMillis))
-    add(failedWith(last.runId, abandoned(row.id)))
+  if (local === undefined && isOverdue(lease, yield* Clock.currentTimeMillis)) add(lostEnding(row.id, running))
   return runs
 })
 

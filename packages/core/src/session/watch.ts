@@ -15,7 +15,7 @@ import type { Log } from "../log/Log.ts"
 import { decodeRecord } from "../log/record.ts"
 import { commitsOf, readUp, scanBack } from "../log/scan.ts"
 import { clientClosed } from "./Client.ts"
-import { abandoned, failedWith } from "./drafts.ts"
+import { lostEnding } from "./drafts.ts"
 import { Inbox } from "./Inbox.ts"
 import { looksDead } from "./lease.ts"
 import type { Mirror, Subscriber, Watcher } from "./Mirror.ts"
@@ -100,7 +100,7 @@ const look = Effect.fnUntraced(function* (mirror: Mirror) {
     mirror.line.size === 0 &&
     looksDead(log.lease, yield* Clock.currentTimeMillis, yield* elapsed)
   ) {
-    for (const watcher of watchers) watcher.reportLapse(run.id)
+    for (const watcher of watchers) watcher.reportLapse(lostEnding(log.row.id, run))
   }
 })
 
@@ -149,10 +149,9 @@ const live = (
           position.over = true
           leave(error)
         },
-        reportLapse: (runId) => {
-          if (reported === runId) return
-          reported = runId
-          const event = failedWith(runId, abandoned(log.row.id))
+        reportLapse: (event) => {
+          if (reported === event.runId) return
+          reported = event.runId
           inbox.push({ sessionId: log.row.id, event, cursor: cursorAt(log.row.log, log.settled, 0) })
         },
       }
