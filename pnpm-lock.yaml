@@ -133,6 +133,10 @@ importers:
         version: 8.0.0
 
   packages/cli:
+    dependencies:
+      '@effect/ai-openai-compat':
+        specifier: 4.2.3
+        version: 4.2.3(effect@4.2.3)
     devDependencies:
       '@counterfoil/adapters':
         specifier: ^0.1.0

@@ -1,0 +1,81 @@
+/** Reading the command line. Node's parser does it, since `effect/cli` would add half to the time that `ls` takes. */
+import { createRequire } from "node:module"
+import { parseArgs, type ParseArgsOptionsConfig } from "node:util"
+import { commands, sharedOptions } from "./catalog.ts"
+import type { Args, Command } from "./Command.ts"
+import { messageOf, UsageError } from "./Failure.ts"
+import { helpOf, overview, usage } from "./help.ts"
+
+const configOf = (options: Command["options"]): ParseArgsOptionsConfig => ({
+  ...Object.fromEntries(
+    Object.entries(options).map(([name, { value }]) => [name, { type: value === undefined ? "boolean" : "string" }]),
+  ),
+  help: { type: "boolean", short: "h" },
+})
+
+const named = (name: string): Command => {
+  const command = Object.hasOwn(commands, name) ? commands[name] : undefined
+  if (command !== undefined) return command
+  const names = Object.keys(commands).join(", ")
+  throw new UsageError({ message: `There is no command ${JSON.stringify(name)}. The commands are: ${names}.` })
+}
+
+/** Entry ids and cursors may start with a dash, which Node's parser takes for a value only after `=`. */
+const withValuesJoined = (argv: ReadonlyArray<string>, options: ParseArgsOptionsConfig): Array<string> => {
+  const args = [...argv]
+  for (const token of parseArgs({ args, options, strict: false, tokens: true }).tokens.toReversed()) {
+    if (token.kind !== "option" || token.inlineValue !== false) continue
+    if (token.value.startsWith("--") && Object.hasOwn(options, token.value.slice(2))) continue
+    args.splice(token.index, 2, `${token.rawName}=${token.value}`)
+  }
+  return args
+}
+
+const argsOf = (name: string, command: Command, argv: ReadonlyArray<string>, env: NodeJS.ProcessEnv): Args => {
+  const options = configOf({ ...command.options, ...sharedOptions })
+  const { values, positionals } = parseArgs({ args: withValuesJoined(argv, options), options, allowPositionals: true })
+  const text = (option: string): string | undefined => values[option]?.toString()
+  const operands = positionals.slice(1)
+  const least = command.operands.filter((operand) => !operand.startsWith("[")).length
+  const most = command.operands.at(-1)?.includes("…") === true ? Infinity : command.operands.length
+  if (operands.length < least) throw new Error(`${name} needs ${command.operands[operands.length]}`)
+  if (operands.length > most) throw new Error(`Too many arguments. The form is: counterfoil ${usage(name, command)}`)
+  for (const [option, { form, required, value }] of Object.entries(command.options)) {
+    const given = text(option)
+    if (given === undefined && required === true) throw new Error(`${name} needs --${option} ${value}`)
+    if (given !== undefined && form?.[0].test(given) === false) {
+      throw new Error(`--${option} must be ${form[1]}, not ${JSON.stringify(given)}`)
+    }
+  }
+  return {
+    store: text("store") ?? (env["COUNTERFOIL_STORE"] || "sqlite:counterfoil.db"),
+    operands,
+    flag: (option) => values[option] === true,
+    text,
+    number: (option) => (text(option) === undefined ? undefined : Number(text(option))),
+  }
+}
+
+/** The command to run, or the help or version to print. Throws `UsageError`. */
+export const parse = (
+  argv: ReadonlyArray<string>,
+  env: NodeJS.ProcessEnv,
+): string | { readonly command: Command; readonly args: Args } => {
+  const { values, positionals } = parseArgs({ args: [...argv], options: configOf(sharedOptions), strict: false })
+  const asksHelp = values["help"] === true || positionals[0] === "help"
+  const name = positionals[positionals[0] === "help" ? 1 : 0]
+  if (name === undefined) {
+    if (values["version"] === true) return `${createRequire(import.meta.url)("../package.json").version}\n`
+    if (asksHelp || argv.length === 0) return overview()
+    throw new UsageError({ message: "Name a command. See counterfoil --help." })
+  }
+  const command = named(name)
+  if (asksHelp) return helpOf(name, command)
+  try {
+    return { command, args: argsOf(name, command, argv, env) }
+  } catch (error) {
+    throw new UsageError({
+      message: `${messageOf(error).split(/\. To specify|\.?\n/)[0]}. See counterfoil ${name} --help.`,
+    })
+  }
+}

@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+/** The `counterfoil` process. */
+import { Console } from "node:console"
+import { enableCompileCache } from "node:module"
+
+// Most of a short command's time goes to compiling modules, so they are imported only once the cache is on.
+enableCompileCache()
+const { main } = await import("./main.ts")
+const { Terminal } = await import("./terminal/Terminal.ts")
+
+// A package manager runs this repository's own script in its root, wherever the user stands.
+const { npm_package_name: owner, npm_lifecycle_event: script, INIT_CWD: typedIn } = process.env
+if (owner === "counterfoil" && script === "counterfoil" && typedIn !== undefined) process.chdir(typedIn)
+
+// Whatever an adapter module logs must not land among the data.
+globalThis.console = new Console(process.stderr)
+
+const terminal = new Terminal(process)
+process.on("SIGINT", () => terminal.interrupt())
+process.once("SIGTERM", () => terminal.stop(143))
+process.on("uncaughtException", (error: unknown) => {
+  terminal.complain(error instanceof Error ? error.message : String(error))
+  terminal.stop(1)
+})
+// A driver or an adapter module may leave a timer or a socket behind.
+process.exit(await main(process.argv.slice(2), terminal))

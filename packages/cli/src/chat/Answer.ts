@@ -1,0 +1,58 @@
+/** One run's answer, as it comes. */
+import type { AgentEvent } from "@counterfoil/core/events"
+import { asText } from "../terminal/entries.ts"
+import { noteOf } from "../terminal/events.ts"
+import type { Paint } from "../terminal/Terminal.ts"
+import { preview, printable } from "../terminal/text.ts"
+
+/** Turns a run's events into text. With no `paint`, the output is not a person's screen, and gets the answer alone. */
+export class Answer {
+  readonly #paint: Paint | undefined
+  /** What the unfinished line holds. */
+  #open: "TextDelta" | "ReasoningDelta" | undefined
+
+  constructor(paint: Paint | undefined) {
+    this.#paint = paint
+  }
+
+  /** What to print for the next event. */
+  next(event: AgentEvent): string {
+    switch (event._tag) {
+      case "TextDelta":
+        return this.#flow(event._tag, printable(event.delta))
+      case "ReasoningDelta":
+        return this.#paint ? this.#flow(event._tag, this.#paint("dim", printable(event.delta))) : ""
+      case "ToolCall":
+        return this.#aside(preview(`→ ${event.toolName} ${asText(event.arguments)}`, 200))
+      case "ToolResult":
+        return this.#aside(preview(`← ${asText(event.output)}`, 200))
+      case "RunCancelled":
+        return this.#aside("(cancelled)")
+      case "RunCompleted":
+        return event.finishReason === "stop" ? this.#endLine() : this.#aside(noteOf(event))
+      case "RunStarted":
+      case "RunFailed":
+      case "MessageCompleted":
+        return this.#endLine()
+      default:
+        return this.#aside(noteOf(event))
+    }
+  }
+
+  #flow(kind: "TextDelta" | "ReasoningDelta", text: string): string {
+    const gap = this.#open === undefined || this.#open === kind ? "" : "\n\n"
+    this.#open = kind
+    return gap + text
+  }
+
+  #endLine(): string {
+    const end = this.#open === undefined ? "" : "\n"
+    this.#open = undefined
+    return end
+  }
+
+  #aside(note: string | undefined): string {
+    if (note === undefined) return ""
+    return this.#endLine() + (this.#paint ? `${this.#paint("dim", note)}\n` : "")
+  }
+}

@@ -1,0 +1,23 @@
+import type { Entry } from "@counterfoil/core/events"
+import * as Stream from "effect/Stream"
+import type { Run } from "../Command.ts"
+import { named } from "../sessions/each.ts"
+import { activePath, soundLines } from "../sessions/path.ts"
+import { onStore } from "../store.ts"
+import { entryBlock } from "../terminal/entries.ts"
+import { jsonLine } from "../terminal/text.ts"
+
+/** `counterfoil show ID` */
+export const run: Run = onStore(function* (args, terminal) {
+  const session = yield* named(args)
+  const [limit, includeMeta] = [args.number("last"), args.flag("meta")]
+  const text = (entry: Entry): string => (args.flag("json") ? jsonLine(entry) : entryBlock(entry, terminal.paint))
+  if (limit !== undefined) {
+    const { entries } = yield* session.transcript({ limit, includeMeta })
+    return yield* terminal.printAll(Stream.fromIterable(entries), text)
+  }
+  terminal.progress(`Reading ${session.id}`)
+  const path = activePath(yield* soundLines(session.id))
+  const isShown = (entry: Entry): boolean => includeMeta || entry.type !== "message" || entry.meta !== true
+  yield* terminal.printAll(Stream.filter(path, isShown), text)
+})

@@ -1,0 +1,45 @@
+/** Finding the sessions that a command is about. */
+import * as Session from "@counterfoil/core/session"
+import type { Agent } from "@counterfoil/core"
+import type { Store } from "@counterfoil/core/store"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Stream from "effect/Stream"
+import type { Args } from "../Command.ts"
+import { SessionFault } from "../Failure.ts"
+
+type ListError = Effect.Error<ReturnType<typeof Session.list>>
+
+/** Every session whose id starts with the prefix, in order of id. */
+export const listed = (prefix: string | undefined): Stream.Stream<Session.SessionInfo, ListError, Store> =>
+  Stream.paginate(undefined, (after: string | undefined) =>
+    Effect.map(Session.list({ prefix, after, limit: 499 }), ({ sessions, next }) => [
+      sessions,
+      Option.fromUndefinedOr(next),
+    ]),
+  )
+
+/** The ids that the command line names, or else all of them. */
+export const chosen = ({ operands, text }: Args): Stream.Stream<string, ListError, Store> =>
+  operands.length === 0
+    ? Stream.map(listed(text("prefix")), ({ id }) => id)
+    : Stream.fromIterable(new Set(operands.filter((id) => id.startsWith(text("prefix") ?? ""))))
+
+/** A listing may lag, so a session that it named may be gone. That is a fault only if the user named it. */
+export const unlessGone =
+  (args: Args) =>
+  <A, E extends { readonly _tag: string }, R>(work: Effect.Effect<A, E, R>): Effect.Effect<A | undefined, E, R> =>
+    Effect.catch(work, (error) =>
+      error._tag === "SessionNotFound" && args.operands.length === 0 ? Effect.undefined : Effect.fail(error),
+    )
+
+/** The error for an id that names no session. */
+export const noSuchSession = (id: string): SessionFault =>
+  new SessionFault({ message: `There is no session ${JSON.stringify(id)}. counterfoil ls lists them.` })
+
+/** Opens the session that the first operand names, and fails if there is none. */
+export const named = (
+  { operands: [id = ""] }: Args,
+  agent?: Agent.Agent,
+): Effect.Effect<Session.Session, SessionFault | Effect.Error<ReturnType<typeof Session.get>>, Store> =>
+  Effect.flatMap(Session.get({ id, agent }), (session) => (session ? Effect.succeed(session) : noSuchSession(id)))

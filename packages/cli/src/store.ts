@@ -1,0 +1,19 @@
+/** Connecting to the store that `--store` or `--to` names. */
+import { fromUrl } from "@counterfoil/adapters/url"
+import { targetLayer } from "@counterfoil/conformance/target"
+import type { Store, StoreError } from "@counterfoil/core/store"
+import * as Effect from "effect/Effect"
+import type * as Layer from "effect/Layer"
+import type * as Scope from "effect/Scope"
+import type { Args, Run } from "./Command.ts"
+import type { Terminal } from "./terminal/Terminal.ts"
+
+/** A connection. Without `create`, a missing file, collection or table is an error. */
+export const storeAt = (target: string, options: { readonly create: boolean }): Layer.Layer<Store, StoreError> =>
+  targetLayer(target, (url) => fromUrl(url, options))
+
+/** A command that works on a store which exists already. */
+export const onStore =
+  (body: (args: Args, terminal: Terminal) => Effect.gen.Return<void, unknown, Store | Scope.Scope>): Run =>
+  (args, terminal) =>
+    Effect.gen(() => body(args, terminal)).pipe(Effect.scoped, Effect.provide(storeAt(args.store, { create: false })))
