@@ -67,7 +67,12 @@ export const startStandalone = async ({ auth = false }: { readonly auth?: boolea
   return { url: `mongodb://${member.address}/`, stop: () => member.kill().then(folder.remove) }
 }
 
-const startSet = async (name: string, nodes: number, role?: "--configsvr" | "--shardsvr"): Promise<ReplicaSet> => {
+const startSet = async (
+  name: string,
+  nodes: number,
+  role?: "--configsvr" | "--shardsvr",
+  electionMs = 1500,
+): Promise<ReplicaSet> => {
   const folder = scratchFolder()
   const args = ["--replSet", name, "--oplogSize", "256", ...(role === undefined ? [] : [role])]
   const members = await Promise.all(Array.from({ length: nodes }, () => startMember(folder.path, args)))
@@ -76,7 +81,7 @@ const startSet = async (name: string, nodes: number, role?: "--configsvr" | "--s
       _id: name,
       configsvr: role === "--configsvr",
       members: members.map(({ address }, _id) => ({ _id, host: address })),
-      settings: { electionTimeoutMillis: 1500, heartbeatIntervalMillis: 250 },
+      settings: { electionTimeoutMillis: electionMs, heartbeatIntervalMillis: 250 },
     },
   })
 
@@ -100,8 +105,9 @@ const startSet = async (name: string, nodes: number, role?: "--configsvr" | "--s
   }
 }
 
-/** Starts a replica set, and waits for its primary. */
-export const startReplicaSet = (nodes = 1): Promise<ReplicaSet> => startSet("rs0", nodes)
+/** Starts a replica set, and waits for its primary. It misses a dead one after `electionMs`: 1.5 s unless given. */
+export const startReplicaSet = (nodes = 1, electionMs?: number): Promise<ReplicaSet> =>
+  startSet("rs0", nodes, undefined, electionMs)
 
 /** Starts a `mongos` over the shards `shard0` and `shard1`. Collections stay unsharded until the caller shards them. */
 export const startShardedCluster = async (): Promise<Server> => {

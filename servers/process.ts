@@ -1,5 +1,5 @@
 /** Server processes and their folders, none of which outlives the process that made it. */
-import { spawn } from "node:child_process"
+import { type ChildProcess, spawn } from "node:child_process"
 import { randomInt } from "node:crypto"
 import { once } from "node:events"
 import { mkdtempSync, openSync, closeSync, readFileSync } from "node:fs"
@@ -52,6 +52,9 @@ const afterExit = (command: string, argument: string): (() => void) => {
   return () => void watcher.kill("SIGKILL")
 }
 
+/** Kills a child when this process ends, even a stopped child. Call the result once the child has exited. */
+export const tether = (child: ChildProcess): (() => void) => afterExit('kill -9 "$1"', String(child.pid))
+
 /** A temporary folder. */
 export interface Folder {
   readonly path: string
@@ -76,7 +79,7 @@ export const launch = async (
   const child = spawn(command, args, { stdio: ["ignore", log, log] })
   closeSync(log)
   await once(child, "spawn")
-  const exited = once(child, "exit").then(afterExit('kill -9 "$1"', String(child.pid)))
+  const exited = once(child, "exit").then(tether(child))
   child.unref()
 
   const kill = async (): Promise<void> => {

@@ -1,0 +1,93 @@
+/** Real processes and real servers under real faults. It exits non-zero if a promise is broken. */
+import { randomInt } from "node:crypto"
+import { mkdtempSync, writeFileSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { parseArgs } from "node:util"
+import { type Violation, violationsIn } from "./chaos/check.ts"
+import { disks, diskViolations, fillDisk } from "./chaos/disk.ts"
+import type { Evidence } from "./chaos/evidence.ts"
+import { targets } from "./chaos/targets.ts"
+import { trial } from "./chaos/trial.ts"
+
+const names = [...Object.keys(targets), "full-disk"]
+
+const usage = `Usage: chaos [options]
+  --targets A,B      any of ${names.join(", ")} (all)
+  --kills N          workers to kill, spread over the targets (200)
+  --failovers N      on the replica set; its primary is killed and stepped down in turn (4)
+  --election-ms N    how long the replica set takes to miss a dead primary (1500; MongoDB's own default is 10000)
+  --seed TEXT        fixes each worker's choices and fate; the timing still varies (random)
+  --quick            the slice for CI: 20 kills, 2 failovers and seed 1`
+
+const refuse = (problem: string): never => {
+  console.error(`${problem}\n\n${usage}`)
+  return process.exit(2)
+}
+
+const text = { type: "string" } as const
+const flag = { type: "boolean" } as const
+const options = {
+  targets: text,
+  kills: text,
+  failovers: text,
+  "election-ms": text,
+  seed: text,
+  quick: flag,
+  help: flag,
+}
+const values = await (async () => parseArgs({ options }).values)().catch((error: Error) => refuse(error.message))
+if (values.help) {
+  console.log(usage)
+  process.exit(0)
+}
+
+const whole = (name: "kills" | "failovers" | "election-ms", fallback: number): number => {
+  const given = values[name] ?? String(fallback)
+  return /^\d{1,9}$/.test(given) ? Number(given) : refuse(`--${name} must be a whole number.`)
+}
+
+const chosen = values.targets?.split(",").map((name) => name.trim()) ?? names
+const unknown = chosen.find((name) => !names.includes(name))
+if (unknown !== undefined) refuse(`There is no target named ${JSON.stringify(unknown)}.`)
+const seed = values.seed ?? String(values.quick ? 1 : randomInt(1e9))
+const failovers = whole("failovers", values.quick ? 2 : 4)
+const electionMs = whole("election-ms", 1500)
+let killsLeft = whole("kills", values.quick ? 20 : 200)
+
+const totals = new Map<string, number>()
+const listed = (counts: Iterable<readonly [string, number]>): string =>
+  Array.from(counts, ([name, count]) => `  ${count.toLocaleString("en").padStart(8)}  ${name}`).join("\n")
+const secondsSince = (start: number): string => `${Math.round((performance.now() - start) / 1000)} s`
+
+const judge = (name: string, evidence: Evidence, violations: ReadonlyArray<Violation>, note: string): void => {
+  console.log(`${name}: ${violations.length === 0 ? "passed" : "FAILED"}, ${note}`)
+  if (violations.length === 0) return
+  process.exitCode = 1
+  for (const { kind, session, detail } of violations.slice(0, 20)) console.log(`  ${kind} in ${session}: ${detail}`)
+  const file = join(mkdtempSync(join(tmpdir(), "counterfoil-evidence-")), "evidence.json")
+  writeFileSync(file, JSON.stringify({ violations, ...evidence }))
+  console.log(`  ${violations.length} violations in all. They and the evidence are in ${file}`)
+}
+
+console.log(`Seed ${seed}`)
+const queue = Object.entries(targets).filter(([name]) => chosen.includes(name))
+for (const [index, [name, { share, start }]] of queue.entries()) {
+  const kills = Math.round((killsLeft * share) / queue.slice(index).reduce((sum, [, next]) => sum + next.share, 0))
+  killsLeft -= kills
+  const began = performance.now()
+  const target = await start({ seed, electionMs })
+  const outcome = await trial(target, { seed: `${seed}/${name}`, kills, failovers }).finally(target.stop)
+  judge(name, outcome, violationsIn(outcome), `in ${secondsSince(began)}`)
+  console.log(listed(Object.entries(outcome.counts)))
+  for (const [what, count] of Object.entries(outcome.counts)) totals.set(what, (totals.get(what) ?? 0) + count)
+}
+
+for (const [kind, disk] of chosen.includes("full-disk") ? Object.entries(disks) : []) {
+  const outcome = await fillDisk(disk, seed)
+  if (outcome === undefined) console.log(`full-disk (${kind}): skipped, since ${disk.enter[0]} does not work here`)
+  else judge(`full-disk (${kind})`, outcome, diskViolations(outcome), `with ${outcome.errors[0]}`)
+}
+
+console.log(`In all: ${process.exitCode === 1 ? "FAILED" : "passed"}, in ${secondsSince(0)}`)
+if (queue.length > 1) console.log(listed(totals))

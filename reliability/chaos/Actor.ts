@@ -1,0 +1,101 @@
+/** The load: an agent and its user, who say aloud each thing that they are promised. */
+import { setTimeout as sleep } from "node:timers/promises"
+import { AgentEvent, type AgentSource, type Receipt, type Run, type Session, tool } from "@counterfoil/core/promise"
+import { scriptedModel, type ScriptedReply } from "@counterfoil/core/testing"
+import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
+import type { Dice } from "./dice.ts"
+import { digestOf, type Said, tagOf } from "./evidence.ts"
+import { promptProblem } from "./prompt.ts"
+
+const callSchema = Schema.toStandardSchemaV1(Schema.Struct({ tag: Schema.String }))
+
+/** One worker's behaviour. */
+export class Actor {
+  readonly #worker: string
+  readonly #roll: Dice
+  readonly #say: (said: Said) => void
+  readonly #thinkMs: number
+  #tags = 0
+
+  /** The model and the tool each take up to `thinkMs`. */
+  constructor(worker: string, roll: Dice, thinkMs: number, say: (said: Said) => void) {
+    this.#worker = worker
+    this.#roll = roll
+    this.#thinkMs = thinkMs
+    this.#say = say
+  }
+
+  #tag(): string {
+    return tagOf(this.#worker, this.#tags++)
+  }
+
+  #think(): Promise<void> {
+    return sleep(this.#roll() * this.#thinkMs)
+  }
+
+  /** Calls one or two tools, answers, and compacts every few runs. */
+  agent(session: string): AgentSource {
+    const [worker, roll] = [this.#worker, this.#roll]
+    const call = (): NonNullable<ScriptedReply["calls"]>[number] => ({ name: "act", params: { tag: this.#tag() } })
+    const model = scriptedModel(
+      async ({ messages }) => {
+        this.#say({ type: "prompt", worker, session, problem: promptProblem(messages) })
+        await this.#think()
+        if (messages.at(-1)?.role === "tool") return { text: [this.#tag(), " Done."] }
+        return { calls: roll() < 0.3 ? [call(), call()] : [call()] }
+      },
+      { name: worker, record: false },
+    )
+    const act = tool({
+      inputSchema: callSchema,
+      jsonSchema: { type: "object" },
+      execute: async ({ tag }) => {
+        this.#say({ type: "executed", worker, session, tag })
+        await this.#think()
+        // The long ones take several records where records are small.
+        return this.#tag() + "é".repeat(roll() < 0.25 ? 6000 : 50)
+      },
+    })
+    const summarizer = scriptedModel(() => "Some work was done.", { record: false })
+    return { model, tools: { act }, compaction: { maxTokens: 2000, keepTurns: 1, model: summarizer } }
+  }
+
+  #keep(session: string, receipt: Receipt | undefined): void {
+    for (const entry of receipt?.entries ?? []) {
+      this.#say({ type: "receipt", worker: this.#worker, session, entryId: entry.id, digest: digestOf(entry) })
+    }
+  }
+
+  async #follow(run: Run): Promise<void> {
+    for await (const { sessionId: session, event, receipt } of run) {
+      const about = { worker: this.#worker, session, runId: event.runId }
+      this.#keep(session, receipt)
+      if (event._tag === "RunStarted") this.#say({ type: "started", ...about })
+      if (AgentEvent.isTerminal(event)) this.#say({ type: "ended", ...about, ending: event._tag })
+    }
+  }
+
+  /** One run, read to its end. */
+  turn(session: Session): Promise<void> {
+    return this.#follow(session.run(this.#tag()))
+  }
+
+  /** Mostly a turn, and at times another verb that writes. */
+  async anything(session: Session): Promise<void> {
+    const choice = this.#roll()
+    if (choice < 0.7) return this.turn(session)
+    if (choice < 0.82) return this.#follow(session.resume())
+    if (choice < 0.9) return this.#keep(session.id, await session.append([this.#tag(), this.#tag() + "é".repeat(3000)]))
+    if (choice < 0.94) return void (await session.cancel())
+    const tag = this.#tag()
+    await session.steer(tag)
+    this.#say({ type: "steered", worker: this.#worker, session: session.id, tag })
+  }
+
+  /** Says what a verb failed with. */
+  failed(session: string, error: unknown): void {
+    const kind = Predicate.hasProperty(error, "_tag") ? String(error._tag) : "an untyped error"
+    this.#say({ type: "error", worker: this.#worker, session, kind, message: String(error) })
+  }
+}

@@ -1,0 +1,100 @@
+/** Judges a trial's evidence. It is pure, so a test can doctor the evidence and see it fail. */
+import { AgentEvent } from "@counterfoil/core/events"
+import { authorOf, digestOf, type Evidence, type Found, type Said, STEADY, tagsIn } from "./evidence.ts"
+
+/** A broken promise. */
+export interface Violation {
+  readonly kind: "lost" | "doubled" | "interleaved" | "ending" | "prompt" | "stuck" | "damaged" | "error"
+  readonly session: string
+  readonly detail: string
+}
+
+type Report = (kind: Violation["kind"], detail: string) => void
+
+/** What a worker with a short lease may meet on a shared session, when all is as it should be. */
+const contention = new Set(["Abandoned", "SessionGateTimeout", "NothingToResume"])
+
+const repeatsIn = (values: ReadonlyArray<string>): Array<string> => {
+  const seen = new Set<string>()
+  return values.filter((value) => seen.size === seen.add(value).size)
+}
+
+const checkEntries = ({ entries }: Found, said: ReadonlyArray<Said>, report: Report): void => {
+  const digests = new Map(entries.map((entry) => [entry.id, digestOf(entry)]))
+  const tags = entries.flatMap(tagsIn)
+  const stored = new Set(tags)
+  for (const line of said) {
+    if (line.type === "receipt" && digests.get(line.entryId) !== line.digest) {
+      const fate = digests.has(line.entryId) ? "has changed" : "is not stored"
+      report("lost", `${line.worker} has a receipt for the entry ${line.entryId}, which ${fate}`)
+    }
+    if ("tag" in line && !stored.has(line.tag)) report("lost", `${line.tag} was ${line.type}, and is not stored`)
+  }
+  for (const name of repeatsIn([...entries.map(({ id }) => id), ...tags])) report("doubled", `${name} is stored twice`)
+  const executed = said.flatMap((line) => (line.type === "executed" ? [line.tag] : []))
+  for (const tag of repeatsIn(executed)) report("doubled", `the call ${tag} ran twice`)
+  // No worker branches, so a tree that is not a line means that two writers built on one leaf.
+  entries.forEach(({ id, parentId }, index) => {
+    if (parentId !== entries[index - 1]?.id) report("interleaved", `the entry ${id} does not follow the one before it`)
+  })
+}
+
+const checkRuns = ({ entries, events }: Found, said: ReadonlyArray<Said>, report: Report): void => {
+  const byId = new Map(entries.map((entry) => [entry.id, entry]))
+  const endings = new Map<string, string>()
+  let holder: { readonly runId: string; readonly worker: string } | undefined
+  for (const event of events) {
+    const { runId } = event
+    if (event._tag === "RunStarted") {
+      if (holder !== undefined) report("interleaved", `the run ${runId} starts inside the run ${holder.runId}`)
+      // Each worker gives its own name to its model.
+      holder = { runId, worker: event.model }
+    } else if (runId !== holder?.runId) {
+      report(endings.has(runId) ? "ending" : "interleaved", `${event._tag} of the run ${runId} lies outside that run`)
+    } else if (AgentEvent.isTerminal(event)) {
+      endings.set(runId, event._tag)
+      holder = undefined
+    } else if (event._tag === "MessageCompleted" && event.role !== "user") {
+      const entry = byId.get(event.entryId)
+      const foreign = entry && tagsIn(entry).find((tag) => authorOf(tag) !== holder?.worker)
+      if (foreign !== undefined) report("interleaved", `${foreign} lies in the run ${runId} of ${holder.worker}`)
+    }
+  }
+  if (holder !== undefined) report("ending", `the run ${holder.runId} has no ending`)
+
+  const started = new Set<string>()
+  for (const line of said) {
+    if (line.type === "started") started.add(line.runId)
+    if (line.type !== "ended" || !started.has(line.runId) || endings.get(line.runId) === line.ending) continue
+    const logged = endings.get(line.runId) ?? "no ending"
+    report("ending", `${line.worker} saw ${line.ending} for the run ${line.runId}, and the log has ${logged}`)
+  }
+}
+
+const checkWorkers = (said: ReadonlyArray<Said>, report: Report): void => {
+  for (const line of said) {
+    if (line.type === "prompt" && line.problem !== undefined) {
+      report("prompt", `${line.worker} sent an invalid prompt: ${line.problem}`)
+    }
+    if (line.type === "error" && (line.worker === STEADY || !contention.has(line.kind))) {
+      report("error", `${line.worker} failed with ${line.kind}: ${line.message}`)
+    }
+  }
+}
+
+/** Every broken promise that the evidence shows. */
+export const violationsIn = ({ said, found }: Evidence): Array<Violation> => {
+  const violations: Array<Violation> = []
+  const bySession = Map.groupBy(said, ({ session }) => session)
+  for (const id of new Set([...bySession.keys(), ...found.map((session) => session.id)])) {
+    const report: Report = (kind, detail) => void violations.push({ kind, session: id, detail })
+    const session = found.find((candidate) => candidate.id === id) ?? { id, entries: [], events: [] }
+    const lines = bySession.get(id) ?? []
+    if (session.stuck !== undefined) report("stuck", session.stuck)
+    if (session.damage !== undefined) report("damaged", session.damage)
+    checkEntries(session, lines, report)
+    checkRuns(session, lines, report)
+    checkWorkers(lines, report)
+  }
+  return violations
+}

@@ -1,0 +1,51 @@
+/** What a trial leaves behind: what its workers said, and what the store holds afterwards. */
+import { hash } from "node:crypto"
+import type { AgentEvent, Entry } from "@counterfoil/core/events"
+import * as Predicate from "effect/Predicate"
+
+/** One line of a worker's output, printed at the moment that the worker learnt it. */
+export type Said = { readonly worker: string; readonly session: string } & (
+  | { readonly type: "receipt"; readonly entryId: string; readonly digest: string }
+  | { readonly type: "steered"; readonly tag: string }
+  | { readonly type: "started"; readonly runId: string }
+  | { readonly type: "ended"; readonly runId: string; readonly ending: string }
+  | { readonly type: "executed"; readonly tag: string }
+  | { readonly type: "prompt"; readonly problem?: string | undefined }
+  | { readonly type: "error"; readonly kind: string; readonly message: string }
+)
+
+/** A session as a new client finds it once the faults have stopped. */
+export interface Found {
+  readonly id: string
+  readonly entries: ReadonlyArray<Entry>
+  readonly events: ReadonlyArray<AgentEvent>
+  /** Why it could not take one more turn. */
+  readonly stuck?: string | undefined
+  /** Why its log does not verify, or cannot be read. */
+  readonly damage?: string | undefined
+}
+
+/** All that the checker judges. */
+export interface Evidence {
+  readonly said: ReadonlyArray<Said>
+  readonly found: ReadonlyArray<Found>
+}
+
+/** The name of the worker that has default settings and sessions of its own, and is never killed or frozen. */
+export const STEADY = "steady"
+
+const sorted = (_key: string, value: unknown): unknown =>
+  Predicate.isReadonlyObject(value) ? Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)) : value
+
+/** A hash of all of an entry, whatever the order of its keys. */
+export const digestOf = (entry: Entry): string => hash("sha1", JSON.stringify(entry, sorted), "base64url")
+
+/** Each input, call, result and answer has a tag that is used once, so a copy shows even under a new entry id. */
+export const tagOf = (worker: string, count: number): string => `<${worker}#${count}>`
+
+/** The tags in an entry. */
+export const tagsIn = (entry: Entry): Array<string> =>
+  entry.type === "compaction" ? [] : (JSON.stringify(entry).match(/<[\w-]+#\d+>/g) ?? [])
+
+/** The worker that made a tag. */
+export const authorOf = (tag: string): string => tag.slice(1, tag.indexOf("#"))
