@@ -6,12 +6,10 @@ import type { Args, Command } from "./Command.ts"
 import { messageOf, UsageError } from "./Failure.ts"
 import { helpOf, overview, usage } from "./help.ts"
 
-const configOf = (options: Command["options"]): ParseArgsOptionsConfig => ({
-  ...Object.fromEntries(
+const configOf = (options: Command["options"]): ParseArgsOptionsConfig =>
+  Object.fromEntries(
     Object.entries(options).map(([name, { value }]) => [name, { type: value === undefined ? "boolean" : "string" }]),
-  ),
-  help: { type: "boolean", short: "h" },
-})
+  )
 
 const named = (name: string): Command => {
   const command = Object.hasOwn(commands, name) ? commands[name] : undefined
@@ -61,8 +59,12 @@ export const parse = (
   argv: ReadonlyArray<string>,
   env: NodeJS.ProcessEnv,
 ): string | { readonly command: Command; readonly args: Args } => {
-  const { values, positionals } = parseArgs({ args: [...argv], options: configOf(sharedOptions), strict: false })
-  const asksHelp = values["help"] === true || positionals[0] === "help"
+  // The command is not known yet, so this reading knows the options of all, to tell their values from its name.
+  const options = Object.assign(configOf(sharedOptions), ...Object.values(commands).map((one) => configOf(one.options)))
+  const { values, positionals, tokens } = parseArgs({ args: [...argv], options, strict: false, tokens: true })
+  const asksHelp =
+    positionals[0] === "help" ||
+    tokens.some(({ kind, index }) => kind === "option" && /^(-h|--help)$/.test(argv[index] ?? ""))
   const name = positionals[positionals[0] === "help" ? 1 : 0]
   if (name === undefined) {
     if (values["version"] === true) return `${createRequire(import.meta.url)("../package.json").version}\n`

@@ -38,10 +38,11 @@ export const run: Run = onStore(function* (args, terminal) {
     })
   })
 
-  const copyAndReport = (id: string) =>
-    Effect.flatMap(tally.attempt(id, unlessGone(args)(copy(id))), (outcome) =>
-      args.flag("json") ? tally.report(id, outcome) : Effect.void,
-    )
-  yield* Stream.runDrain(Stream.mapEffect(chosen(args), copyAndReport, { concurrency: SESSIONS_AT_ONCE }))
+  const attempt = (id: string) =>
+    Effect.map(tally.attempt(id, unlessGone(args)(copy(id))), (status) => ({ id, status }))
+  yield* Stream.runForEach(
+    Stream.mapEffect(chosen(args), attempt, { concurrency: SESSIONS_AT_ONCE }),
+    ({ id, status }) => (args.flag("json") ? tally.report(id, status) : Effect.void),
+  )
   yield* tally.conclude()
 })

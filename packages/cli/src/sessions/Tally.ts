@@ -34,11 +34,11 @@ export class Tally {
     return `${this.#verb} ${counted(this.#done, "session")}${unchanged}`
   }
 
-  /** Does one session's work. A fault of that session alone is reported, and gives `undefined`, as does no work. */
+  /** Does one session's work. A fault of that session alone is reported, and gives `failed`. `undefined` is no work. */
   attempt<A, E extends { readonly _tag: string; readonly message: string }, R>(
     id: string,
     work: Effect.Effect<A, E, R>,
-  ): Effect.Effect<A | undefined, E, R> {
+  ): Effect.Effect<A | "failed", E, R> {
     return Effect.suspend(() => {
       this.#terminal.progress(`${this.#summary}; now at ${id}`)
       return Effect.matchEffect(work, {
@@ -51,15 +51,15 @@ export class Tally {
           if (!OF_ONE_SESSION.has(error._tag)) return Effect.fail(error)
           this.#failed += 1
           this.#terminal.complain(error.message)
-          return Effect.undefined
+          return Effect.succeed("failed" as const)
         },
       })
     })
   }
 
   /** Prints a session's outcome as a line of JSON. */
-  report(id: string, outcome: Outcome | undefined): Effect.Effect<void, Failure> {
-    return this.#terminal.print(jsonLine({ id, status: outcome ?? "failed" }))
+  report(id: string, status: Outcome | "failed" | undefined): Effect.Effect<void, Failure> {
+    return this.#terminal.print(status === undefined ? "" : jsonLine({ id, status }))
   }
 
   /** Fails if any session did. */

@@ -7,4 +7,4 @@ import { storeAt } from "../store.ts"
 
 /** The next attempt waits out a killed one's lease, so it is short. No session is opened twice, so none is cached. */
 export const bulkStoreAt = (target: string): Layer.Layer<Store, StoreError | InvalidInput> =>
-  Layer.merge(storeAt(target, { create: true }), Settings.layer({ lease: "1 second", cacheBytes: 0 }))
+  Layer.merge(storeAt(target, { create: true }), Settings.layer({ lease: "500 millis", cacheBytes: 0 }))

@@ -1,0 +1,131 @@
+import { once } from "node:events"
+import { readdirSync, readFileSync } from "node:fs"
+import { createServer } from "node:http"
+import { join } from "node:path"
+import { json } from "node:stream/consumers"
+import { expect, it, onTestFinished } from "vitest"
+import { assistant, realData, user } from "./conversations.ts"
+import { counterfoil, freshStore, parsed, spawned, start } from "./counterfoil.ts"
+
+const chunk = (delta, finish_reason = null) =>
+  JSON.stringify({
+    id: "c",
+    object: "chat.completion.chunk",
+    created: 1,
+    model: "m",
+    choices: [{ index: 0, delta, finish_reason }],
+  })
+
+const says = (...texts) => [...texts.map((content) => chunk({ content })), chunk({}, "stop")]
+
+/** A loopback endpoint. Each reply is a list of events, `{ hang }` for one that never ends, or a status. */
+const endpoint = async (...replies) => {
+  const requests = []
+  const server = createServer(async (request, response) => {
+    const reply = replies[requests.push({ url: request.url, headers: request.headers, body: await json(request) }) - 1]
+    if (typeof reply === "number") {
+      return void response
+        .writeHead(reply, { "content-type": "application/json" })
+        .end('{"error":{"message":"No entry"}}')
+    }
+    response.writeHead(200, { "content-type": "text/event-stream" })
+    for (const data of reply.hang ?? reply) response.write(`data: ${data}\n\n`)
+    if (reply.hang === undefined) response.end("data: [DONE]\n\n")
+  })
+  await once(server.listen(0, "127.0.0.1"), "listening")
+  onTestFinished(() => void server.close().closeAllConnections())
+  const store = await freshStore()
+  const env = {
+    OPENAI_BASE_URL: `http://127.0.0.1:${server.address().port}/v1/`,
+    OPENAI_API_KEY: "sk-secret",
+    OPENAI_MODEL: "m",
+    COUNTERFOIL_STORE: store.url,
+  }
+  return { requests, store, env, chat: (input, ...argv) => counterfoil(["chat", ...argv], { input, env }) }
+}
+
+it("makes each line a run, and has the session the next day", async () => {
+  const { requests, store, chat } = await endpoint(says("Hel", "lo\u001b[2J"), says("Two"), says("Three"))
+  expect(await chat("\ufeffHi\r\n\r\nMore", "a")).toEqual({ status: 0, out: "Hello\\u001b[2J\nTwo\n", err: "" })
+  await chat("Again\n", "a", "--model", "other", "--system", "Be brief.")
+  const messages = [user("Hi"), assistant("Hello\u001b[2J"), user("More"), assistant("Two"), user("Again")]
+  expect(requests[2]).toMatchObject({
+    url: "/v1/chat/completions",
+    headers: { authorization: "Bearer sk-secret" },
+    body: { model: "other", messages: [{ content: "Be brief." }, ...messages] },
+  })
+  expect(await store.chats()).toEqual([{ id: "a", messages: [...messages, assistant("Three")] }])
+})
+
+it("names the session that it makes, and which compact can summarise with the same endpoint", async () => {
+  const { store, chat, env } = await endpoint(says("A long first answer."), says("B"), says("Short."))
+  const [, id] = /^Session (\S+)\n$/.exec((await chat("One\nTwo\n")).err)
+  await counterfoil(["compact", id, "--keep-turns", "1"], { env })
+  expect((await store.json("show", id)).at(-1)).toMatchObject({ type: "compaction", summary: "Short." })
+})
+
+it("keeps a call's name when a later chunk repeats it as empty", async () => {
+  const piece = (name, text) => chunk({ tool_calls: [{ index: 0, id: "t1", function: { name, arguments: text } }] })
+  const { chat } = await endpoint([piece("weather", '{"at":'), piece("", "1}"), chunk({}, "tool_calls")], says("Sorry"))
+  const events = parsed((await chat("Hi\n", "a", "--json")).out).map(({ event }) => event)
+  expect(events.find(({ _tag }) => _tag === "ToolCall")).toMatchObject({ toolName: "weather", arguments: { at: 1 } })
+  expect(events.at(-1)._tag).toBe("RunCompleted")
+})
+
+it("stops a script at a failed run, with one message and no key in it", async () => {
+  const { requests, chat } = await endpoint(401)
+  const { status, err } = await chat("One\nTwo\n", "a")
+  expect([status, requests.length]).toEqual([1, 1])
+  expect(err).toMatch(/^counterfoil: .*No entry.*\n$/)
+  expect(err).not.toContain("sk-secret")
+})
+
+it("at a terminal, outlives a failed run and a cancelled one, and leaves on Ctrl-D", async () => {
+  const { store, env } = await endpoint(400, { hang: [chunk({ content: "Once upon" })] }, says("Fine."))
+  const { stdin, stdout, stderr, done } = start(["chat", "a"], { env, tty: true })
+  await stderr.until("Ctrl-D leaves")
+  stdin.write("One\r")
+  await stderr.until("No entry")
+  stdin.write("Two\r")
+  await stdout.until("Once upon")
+  stdin.write("\x03")
+  await stdout.until("(cancelled)")
+  stdin.write("Three\r")
+  await stdout.until("Fine.\n")
+  stdin.write("\x04")
+  expect((await done).status).toBe(0)
+  const [{ messages }] = await store.chats()
+  expect(messages.map(({ content }) => content)).toEqual(["One", "Two", "Once upon", "Three", "Fine."])
+})
+
+it("as a process, cancels the run on SIGINT and keeps what was said", async () => {
+  const { store, env } = await endpoint({ hang: [chunk({ content: "Once upon" })] })
+  const { child, stdout, done } = spawned(["chat", "a", "--json"], { env })
+  child.stdin.end("A story\n")
+  await stdout.until("Once upon")
+  child.kill("SIGINT")
+  expect(parsed((await done).out).at(-1).event).toMatchObject({ _tag: "RunCancelled", reason: "Ctrl-C" })
+  expect((await store.json("show", "a")).at(-1)).toMatchObject({ partial: true })
+})
+
+const streams = realData("provider-streams")
+
+it.each(streams ? readdirSync(streams).filter((name) => !name.startsWith("anthropic")) : [])(
+  "reads %s",
+  async (name) => {
+    const lines = readFileSync(join(streams, name), "utf8").split("\n").filter(Boolean)
+    const deltas = lines.flatMap((line) => JSON.parse(line).choices.map(({ delta }) => delta))
+    const joined = (pick) => deltas.map((delta) => pick(delta) ?? "").join("")
+    const { store, chat } = await endpoint(lines, says("No tools here."))
+    expect(await chat("Hi\n", "a")).toMatchObject({ status: 0, err: "" })
+
+    const reply = (await store.chats())[0].messages[1]
+    expect(reply.content ?? "").toBe(joined((delta) => delta.content))
+    expect(reply.reasoning_content ?? "").toBe(joined((delta) => delta.reasoning_content))
+    const called = reply.tool_calls?.[0].function
+    expect(called?.name ?? "").toBe(joined((delta) => delta.tool_calls?.[0].function.name))
+    expect(JSON.parse(called?.arguments ?? "0")).toEqual(
+      JSON.parse(joined((delta) => delta.tool_calls?.[0].function.arguments) || "0"),
+    )
+  },
+)
