@@ -8,20 +8,25 @@ import type * as Toolkit from "effect/ai/Toolkit"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Predicate from "effect/Predicate"
 import type * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
 import type * as Stream from "effect/Stream"
 import { ModelError } from "../errors.ts"
+import { bridge, isAiSdkModel, problemWith } from "./aiSdk/bridge.ts"
+import type { AiSdkModel, ModelSettings } from "./aiSdk/spec.ts"
 
 /** A model, with the names that events and signed reasoning go by. */
 export interface Model {
   readonly provider: string
   readonly name: string
   readonly service: LanguageModel.LanguageModel
+  /** It came through the bridge, so it takes what only the AI SDK can express. */
+  readonly isAiSdk?: boolean
 }
 
-/** A layer that gives Effect's `LanguageModel`, such as a provider package's `model(...)`, or that service itself. */
-export type ModelSource = Layer.Layer<LanguageModel.LanguageModel, unknown> | LanguageModel.LanguageModel
+/** An AI SDK language model, a layer that gives Effect's `LanguageModel`, or that service itself. */
+export type ModelSource = AiSdkModel | Layer.Layer<LanguageModel.LanguageModel, unknown> | LanguageModel.LanguageModel
 
 const modelIn = (context: Context.Context<LanguageModel.LanguageModel>): Model => ({
   provider: Context.getOrUndefined(context, ProviderName) ?? "unknown",
@@ -29,29 +34,56 @@ const modelIn = (context: Context.Context<LanguageModel.LanguageModel>): Model =
   service: Context.get(context, LanguageModel.LanguageModel),
 })
 
-/** The model in context. */
-export const currentModel: Effect.Effect<Model, never, LanguageModel.LanguageModel> = Effect.map(
-  Effect.context<LanguageModel.LanguageModel>(),
-  modelIn,
-)
-
 const misconfigured = (message: string, cause?: unknown): ModelError =>
   new ModelError({ reason: "Misconfigured", message, cause })
+
+const SETTINGS_ELSEWHERE =
+  "modelSettings is for AI SDK models. An Effect model takes its settings where its layer is made."
+
+/** The model in context. */
+export const currentModel = (
+  settings: ModelSettings | undefined,
+): Effect.Effect<Model, ModelError, LanguageModel.LanguageModel> =>
+  settings === undefined
+    ? Effect.map(Effect.context<LanguageModel.LanguageModel>(), modelIn)
+    : misconfigured(SETTINGS_ELSEWHERE)
+
+const isService = (source: unknown): source is LanguageModel.LanguageModel =>
+  Predicate.hasProperty(source, LanguageModel.TypeId)
 
 const isLayer = (source: ModelSource): source is Layer.Layer<LanguageModel.LanguageModel, unknown> =>
   Layer.isLayer(source)
 
-/** Makes a model from any of its sources. */
-export const modelOf = (source: ModelSource): Effect.Effect<Model, ModelError, Scope.Scope> => {
-  if (isLayer(source)) {
-    return Effect.mapBoth(Layer.build(source), {
+const refusalOf = (source: unknown): string => {
+  if (typeof source === "string") {
+    return 'A model cannot be given by its id alone. Pass a provider\'s model, such as openai("gpt-5") or gateway("openai/gpt-5").'
+  }
+  return Predicate.hasProperty(source, "doStream") && Predicate.hasProperty(source, "specificationVersion")
+    ? `This AI SDK model follows specification ${String(source.specificationVersion)}. Use a provider package of v3 or v4.`
+    : "The agent's model must be an AI SDK language model, or a layer that gives Effect's LanguageModel."
+}
+
+/** Checks a source and its settings at once, and gives the effect that makes the model. */
+export const prepare = (
+  source: ModelSource,
+  settings: ModelSettings | undefined,
+): Effect.Effect<Effect.Effect<Model, ModelError, Scope.Scope>, ModelError> => {
+  if (isAiSdkModel(source)) {
+    const problem = problemWith(settings ?? {}, source)
+    if (problem !== undefined) return misconfigured(problem)
+    const names = { provider: source.provider, name: source.modelId, isAiSdk: true }
+    return Effect.map(bridge(source, settings ?? {}), (service) => Effect.succeed({ ...names, service }))
+  }
+  if (!isLayer(source) && !isService(source)) return misconfigured(refusalOf(source))
+  if (settings !== undefined) return misconfigured(SETTINGS_ELSEWHERE)
+  if (!isLayer(source))
+    return Effect.succeed(Effect.succeed(modelIn(Context.make(LanguageModel.LanguageModel, source))))
+  return Effect.succeed(
+    Effect.mapBoth(Layer.build(source), {
       onSuccess: modelIn,
       onFailure: (cause) => misconfigured(`The model could not be set up: ${String(cause)}`, cause),
-    })
-  }
-  return source?.[LanguageModel.TypeId] === undefined
-    ? misconfigured("The agent's model must be an AI SDK language model, or a layer that gives Effect's LanguageModel.")
-    : Effect.succeed(modelIn(Context.make(LanguageModel.LanguageModel, source)))
+    }),
+  )
 }
 
 /** A tool whose types are of no concern here, and whose schemas need no services. */

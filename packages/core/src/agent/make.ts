@@ -2,20 +2,22 @@
 import type * as LanguageModel from "effect/ai/LanguageModel"
 import * as Tool from "effect/ai/Tool"
 import type * as Toolkit from "effect/ai/Toolkit"
+import * as Context from "effect/Context"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import { charactersFor } from "../data/cut.ts"
 import { type Message, textMessage } from "../data/Message.ts"
 import { fingerprint, isBlank } from "../data/text.ts"
-import type { InvalidInput, ModelError } from "../errors.ts"
+import { InvalidInput, type ModelError } from "../errors.ts"
 import { amount, Settings } from "../Settings.ts"
 import type { Agent, Compactor } from "./Agent.ts"
+import { type ModelSettings, SdkToolFields } from "./aiSdk/spec.ts"
 import { ask, type Patience } from "./ask.ts"
 import { calling } from "./callback.ts"
-import { fromFunction, type FunctionTool } from "./functionTool.ts"
+import { type AiSdkTool, fromFunction, type FunctionTool } from "./functionTool.ts"
 import { loop } from "./loop.ts"
-import { currentModel, type Declarations, type Model, modelOf, type ModelSource } from "./Model.ts"
+import { currentModel, type Declarations, type Model, type ModelSource, prepare } from "./Model.ts"
 import { summarizeInPieces, SUMMARY_PROMPT } from "./summarize.ts"
 import { fromToolkit } from "./toolkit.ts"
 import type { AgentTool, AgentTools } from "./tools.ts"
@@ -30,6 +32,8 @@ export interface CompactionOptions {
   readonly prompt?: string | undefined
   /** The summariser. It is the agent's own model unless given. */
   readonly model?: ModelSource | undefined
+  /** The settings of `compaction.model`. */
+  readonly modelSettings?: ModelSettings | undefined
   /** After how many failures in a row automatic compaction stops. 3. */
   readonly maxFailures?: number | undefined
   /** For how long it stops. 5 minutes. */
@@ -37,7 +41,7 @@ export interface CompactionOptions {
 }
 
 /** Tools by name. */
-export type FunctionTools = Readonly<Record<string, FunctionTool<unknown>>>
+export type FunctionTools = Readonly<Record<string, FunctionTool<unknown> | AiSdkTool>>
 
 type Verdict = string | undefined | void
 
@@ -45,8 +49,10 @@ type Verdict = string | undefined | void
 export interface AgentOptions<Tools = FunctionTools> {
   /** It is sent with every request, and never stored. */
   readonly system?: string | undefined
-  /** Function tools by name, or an Effect `Toolkit`. */
+  /** Tools by name, our own or the AI SDK's, or an Effect `Toolkit`. */
   readonly tools?: Tools | undefined
+  /** Temperature, provider options and the like, for an AI SDK model. */
+  readonly modelSettings?: ModelSettings | undefined
   /** The application's own check of input. A string refuses it, with that reason. */
   readonly admit?:
     | ((
@@ -73,11 +79,15 @@ type AnyTools = FunctionTools | Effect.Effect<Declarations> | Declarations
 
 const hasHandlers = (tools: FunctionTools | Declarations): tools is Declarations => typeof tools.handle === "function"
 
-const toolsOf = Effect.fnUntraced(function* (given: AnyTools = {}): Effect.fn.Return<AgentTools, InvalidInput> {
+const toolsOf = Effect.fnUntraced(function* (
+  model: Model,
+  given: AnyTools = {},
+): Effect.fn.Return<AgentTools, InvalidInput> {
   const tools = Effect.isEffect(given) ? yield* given : given
   if (hasHandlers(tools)) return fromToolkit(tools, yield* Effect.context<never>())
   const made = new Map<string, AgentTool>()
-  for (const [name, definition] of Object.entries(tools)) made.set(name, yield* fromFunction(name, definition))
+  for (const [name, definition] of Object.entries(tools))
+    made.set(name, yield* fromFunction(name, definition, model.isAiSdk === true))
   return made
 })
 
@@ -92,7 +102,12 @@ const compactorOf = Effect.fnUntraced(function* (
   own: Model,
   options: CompactionOptions,
   patience: Patience,
-): Effect.fn.Return<Compactor, InvalidInput> {
+): Effect.fn.Return<Compactor, InvalidInput | ModelError> {
+  if (options.model === undefined && options.modelSettings !== undefined) {
+    return yield* new InvalidInput({ message: "compaction.modelSettings needs compaction.model." })
+  }
+  const summarizer =
+    options.model === undefined ? Effect.succeed(own) : yield* prepare(options.model, options.modelSettings)
   const { maxEntryBytes: bytes, maxDepth: depth } = yield* Settings
   const pieceLength = charactersFor(PIECE_TOKENS)
   const question = { toolkit: declare(new Map()), bounds: { bytes, depth }, patience, delta: () => {} }
@@ -106,7 +121,7 @@ const compactorOf = Effect.fnUntraced(function* (
     maxFailures: yield* optional("maxFailures", 1),
     cooldown: yield* optional("cooldown", 0),
     summarize: Effect.fnUntraced(function* (text, prompt) {
-      const model = options.model === undefined ? own : yield* modelOf(options.model)
+      const model = yield* summarizer
       const instructions = prompt ?? options.prompt ?? SUMMARY_PROMPT
       return yield* summarizeInPieces(
         (messages) => ask({ ...question, model, messages }),
@@ -130,9 +145,9 @@ const MINUTE = 60_000
 const build = Effect.fnUntraced(function* (
   model: Model,
   options: AgentOptions<AnyTools>,
-): Effect.fn.Return<Agent, InvalidInput> {
+): Effect.fn.Return<Agent, InvalidInput | ModelError> {
   const { system = "", compaction = {} } = options
-  const tools = yield* toolsOf(options.tools)
+  const tools = yield* toolsOf(model, options.tools)
   const patience = {
     silence: yield* amount("modelSilence", options.modelSilence, 5 * MINUTE, 1),
     retries: yield* amount("modelRetries", options.modelRetries, 4),
@@ -151,7 +166,7 @@ const build = Effect.fnUntraced(function* (
   const described = [...tools].map(([name, { declaration }]) => [
     name,
     declaration.description,
-    Tool.getJsonSchema(declaration),
+    Context.get(declaration.annotations, SdkToolFields)?.provider ?? Tool.getJsonSchema(declaration),
   ])
   return {
     provider: model.provider,
@@ -179,11 +194,15 @@ export function make<Tools extends ToolsOption = FunctionTools>(
 ): Effect.Effect<Agent, InvalidInput | ModelError, Scope.Scope | Needs<Tools>>
 export function make<Tools extends ToolsOption = FunctionTools>(
   options?: AgentOptions<Tools>,
-): Effect.Effect<Agent, InvalidInput, LanguageModel.LanguageModel | Needs<Tools>>
+): Effect.Effect<Agent, InvalidInput | ModelError, LanguageModel.LanguageModel | Needs<Tools>>
 export function make(
   options: AgentOptions<AnyTools> & { readonly model?: ModelSource } = {},
 ): Effect.Effect<Agent, InvalidInput | ModelError, unknown> {
   return Effect.gen(function* () {
-    return yield* build(options.model === undefined ? yield* currentModel : yield* modelOf(options.model), options)
+    const { model, modelSettings } = options
+    return yield* build(
+      yield* model === undefined ? currentModel(modelSettings) : yield* prepare(model, modelSettings),
+      options,
+    )
   })
 }

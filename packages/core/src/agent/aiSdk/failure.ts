@@ -1,0 +1,90 @@
+/**
+ * An AI SDK error, as one that the loop can judge. The SDK's own holds the whole request, so it is never passed on, and
+ * a run's error is stored, so its message is cleared of keys and of the prompt.
+ */
+import * as AiError from "effect/ai/AiError"
+import type * as Prompt from "effect/ai/Prompt"
+import * as Duration from "effect/Duration"
+import * as Predicate from "effect/Predicate"
+import { clip } from "../../data/text.ts"
+
+const MAX_MESSAGE_LENGTH = 1000
+const MAX_BODY_LENGTH = 10_000
+
+const KEY = /\bBearer\s+\S+|\b(?:sk-|gsk_|xai-|AIza)[\w*-]{6,}|[\w-]{32,}/g
+
+/** A run of this many characters that the prompt also holds counts as a quotation. */
+const QUOTE_LENGTH = 12
+
+const textsOf = (part: Prompt.Part): Array<string> => {
+  if ("text" in part) return [part.text]
+  if (part.type === "tool-call") return [JSON.stringify(part.params)]
+  return part.type === "tool-result" ? [JSON.stringify(part.result), ...(part.modelOutput ?? []).flatMap(textsOf)] : []
+}
+
+const withoutQuotes = (message: string, prompt: Prompt.Prompt): string => {
+  const runs = new Set(Array.from({ length: message.length }, (_, at) => message.slice(at, at + QUOTE_LENGTH)))
+  const quoted = new Set<string>()
+  for (const { content } of prompt.content) {
+    for (const text of typeof content === "string" ? [content] : content.flatMap(textsOf)) {
+      for (let at = 0; at + QUOTE_LENGTH <= text.length; at++) {
+        const run = text.slice(at, at + QUOTE_LENGTH)
+        if (runs.has(run)) quoted.add(run)
+      }
+    }
+  }
+  let cleared = ""
+  for (let at = 0, hiddenTo = 0; at < message.length; at++) {
+    if (quoted.has(message.slice(at, at + QUOTE_LENGTH))) {
+      if (at >= hiddenTo) cleared += "[prompt]"
+      hiddenTo = at + QUOTE_LENGTH
+    } else if (at >= hiddenTo) cleared += message[at]
+  }
+  return cleared.toWellFormed()
+}
+
+const retryAfterOf = (headers: unknown, now: number): Duration.Duration | undefined => {
+  if (!Predicate.isReadonlyObject(headers)) return undefined
+  const after = String(headers["retry-after"])
+  const millis = [Number(headers["retry-after-ms"]), Number(after) * 1000, Date.parse(after) - now].find(
+    Number.isFinite,
+  )
+  return millis === undefined ? undefined : Duration.millis(Math.max(0, millis))
+}
+
+const failure = (reason: AiError.AiErrorReason): AiError.AiError =>
+  AiError.make({ module: "AiSdk", method: "doStream", reason })
+
+/** A response that stopped before its end. */
+export const cutOff = (): AiError.AiError =>
+  failure(new AiError.InternalProviderError({ description: "The response ended before the reply did." }))
+
+/** Converts an error. One that says nothing of its kind comes back as text, for the loop to judge by its wording. */
+export const failureOf = (error: unknown, prompt: Prompt.Prompt, now: number): AiError.AiError | string => {
+  const fields = Predicate.isReadonlyObject(error) ? error : { message: String(error) }
+  const status = [fields.statusCode, fields.code].find(
+    (code): code is number => Predicate.isNumber(code) && code >= 400,
+  )
+  const label = [status && `HTTP ${status}`, fields.type, fields.code].filter(Predicate.isString).join(", ")
+  if (status === 401 || status === 403) {
+    // These are the answers that repeat the key.
+    const kind = status === 401 ? "InvalidKey" : "InsufficientPermissions"
+    return failure(new AiError.AuthenticationError({ kind, description: label }))
+  }
+  const [message = "", body = ""] = [fields.message, fields.responseBody].map((text) =>
+    Predicate.isString(text) ? clip(text, MAX_BODY_LENGTH).replace(KEY, "[key]") : "",
+  )
+  const description = `${withoutQuotes(clip(message, MAX_MESSAGE_LENGTH), prompt)}${label && ` (${label})`}`.trim()
+  // An overflow is known by its code or its exact words.
+  const metadata = { response: { label, message, body } }
+  if (/insufficient_quota/.test(label + body)) return failure(new AiError.QuotaExhaustedError({ metadata }))
+  const retryAfter = retryAfterOf(fields.responseHeaders, now)
+  if (status === 429) return failure(new AiError.RateLimitError({ retryAfter, metadata }))
+  const passing = fields.isRetryable ?? (status && status >= 500)
+  if (passing === true) {
+    // Effect reads `retryAfter` from any reason, and a 503 may carry one too.
+    return failure(Object.assign(new AiError.InternalProviderError({ description, metadata }), { retryAfter }))
+  }
+  if (passing === undefined && !(error instanceof Error)) return description
+  return failure(new AiError.UnknownError({ description, metadata }))
+}
