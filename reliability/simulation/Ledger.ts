@@ -1,0 +1,181 @@
+/** The model of one log: what the store accepted while the log was a session's, kept even after it is deleted. */
+import { AgentEvent, type Entry, type LogRecord, type RunItem, textOf } from "@counterfoil/core"
+import { Forward } from "../../packages/core/src/log/chain.ts"
+import { type Commit, itemsOf } from "../../packages/core/src/log/Commit.ts"
+import { numberOf, type Sent, type Texts, valuesIn } from "./Texts.ts"
+import type { Rule, World } from "./World.ts"
+
+/** A run, as its log tells it. */
+export interface RunRecord {
+  readonly id: string
+  /** The process that started it. */
+  readonly holder: string
+  readonly items: Array<RunItem>
+  /** The steers that have yet to become entries. */
+  readonly steers: Set<Sent | undefined>
+  cancelled: boolean
+  terminal: AgentEvent | undefined
+}
+
+/** The state of a log after a commit. */
+export interface Mark {
+  readonly entries: number
+  readonly items: number
+  readonly leafId: string | undefined
+}
+
+/** Only the decoding of records is core's. What a history may hold is decided here, as each commit lands. */
+export class Ledger {
+  readonly sessionId: string
+  readonly log: string
+  /** Its row has been live. */
+  born = false
+  /** The step at which its row stopped being `live` or `forking`. */
+  doomedStep = Infinity
+  /** The step at which its row was removed. */
+  goneStep = Infinity
+  /** The step at which it last gained an entry. */
+  grewAtStep = -1
+  readonly commits: Array<Mark> = []
+  readonly entries: Array<Entry> = []
+  readonly byId = new Map<string, Entry>()
+  readonly items: Array<RunItem> = []
+  readonly runs = new Map<string, RunRecord>()
+  /** The approvals that have been decided, and the calls that a tool has been given. */
+  readonly decided = new Set<string>()
+  readonly executed = new Set<string>()
+  /** The texts in its entries, but for those that a fork copied. */
+  readonly held = new Set<Sent>()
+  running: RunRecord | undefined
+  leafId: string | undefined
+  readonly #world: World
+  readonly #texts: Texts
+  readonly #reader: Forward
+
+  constructor(world: World, texts: Texts, sessionId: string, log: string) {
+    this.#world = world
+    this.#texts = texts
+    this.sessionId = sessionId
+    this.log = log
+    this.#reader = new Forward(sessionId)
+  }
+
+  get doomed(): boolean {
+    return this.doomedStep < Infinity
+  }
+
+  fail(rule: Rule, message: string): void {
+    this.#world.fail(rule, this.sessionId, message)
+  }
+
+  /** The state after that many commits. */
+  after(commits: number): Mark {
+    return this.commits[commits - 1] ?? { entries: 0, items: 0, leafId: undefined }
+  }
+
+  /** Every state that the log has been in since it had that many commits. */
+  since(commits: number): Array<Mark> {
+    return [this.after(commits), ...this.commits.slice(commits)]
+  }
+
+  /** From the root to an entry. */
+  pathTo(leafId: string | undefined): Array<Entry> {
+    const path: Array<Entry> = []
+    for (let entry = this.byId.get(leafId ?? ""); entry; entry = this.byId.get(entry.parentId ?? "")) path.push(entry)
+    return path.reverse()
+  }
+
+  /** Takes the next record, and gives the commit that it finishes. */
+  add(record: LogRecord, writer: string): Commit | undefined {
+    let commit: Commit | undefined
+    try {
+      commit = this.#reader.push(record).commit
+    } catch (error) {
+      this.fail("all-or-nothing", `Record ${record.seq} damages the log: ${String(error)}`)
+    }
+    if (commit === undefined) return undefined
+    if (commit.seq < record.seq) this.#world.count("stored: commit of several records")
+    if (commit.body.head !== undefined) this.#world.count("stored: checkpoint")
+    const items = itemsOf(this.sessionId, this.log, commit)
+    this.#checkWriter(commit, items, writer)
+    this.#addEntries(commit)
+    for (const item of items) this.#addItem(item)
+    this.commits.push({ entries: this.entries.length, items: this.items.length, leafId: this.leafId })
+    return commit
+  }
+
+  #checkWriter({ seq, entries, facts }: Commit, items: ReadonlyArray<RunItem>, writer: string): void {
+    const { runId, signal } = facts
+    const run = this.running
+    if (runId !== undefined && items[0]?.event._tag === "RunStarted") {
+      if (run !== undefined) this.fail("one-writer", `Run ${runId} starts at record ${seq}, inside run ${run.id}.`)
+      if (this.runs.has(runId)) this.fail("all-or-nothing", `Run ${runId} starts again at record ${seq}.`)
+      this.running = { id: runId, holder: writer, items: [], steers: new Set(), cancelled: false, terminal: undefined }
+      this.runs.set(runId, this.running)
+    } else if (runId !== run?.id) {
+      this.fail("one-writer", `Record ${seq} is from ${runId ?? "no run"}, while ${run?.id ?? "no run"} has the gate.`)
+    } else if (run !== undefined && signal !== undefined) {
+      this.#world.count(`stored: ${signal.type} signal`)
+      if (signal.type === "cancel") run.cancelled = true
+      for (const message of signal.type === "steer" ? signal.messages : []) {
+        run.steers.add(this.#texts.find(textOf(message)))
+      }
+    } else if (run !== undefined) {
+      if (items.length === 0) this.#world.count("stored: heartbeat")
+      if (writer !== run.holder) {
+        this.#world.count("stored: takeover")
+        const ends = items.some(({ event }) => AgentEvent.isTerminal(event))
+        if (!ends) this.fail("one-writer", `${writer} wrote record ${seq} into a run of ${run.holder}.`)
+      }
+      if (entries[0] !== undefined && entries[0].parentId !== this.leafId) {
+        this.fail("one-writer", `Record ${seq} splits the conversation in the middle of a run.`)
+      }
+    }
+    if (facts.decided === undefined) return
+    if (this.decided.has(facts.decided)) this.fail("all-or-nothing", `Record ${seq} decides an approval again.`)
+    this.decided.add(facts.decided)
+  }
+
+  #addEntries({ seq, entries, facts }: Commit): void {
+    for (const entry of entries) {
+      if (this.byId.has(entry.id)) this.fail("all-or-nothing", `Record ${seq} repeats the entry ${entry.id}.`)
+      if (entry.parentId !== undefined && !this.byId.has(entry.parentId)) {
+        this.fail("valid-history", `Record ${seq} has an entry whose parent is not stored.`)
+      }
+      this.byId.set(entry.id, entry)
+      this.entries.push(entry)
+      this.grewAtStep = this.#world.timeline.step
+    }
+    this.leafId = entries.at(-1)?.id ?? (facts.from === null ? undefined : (facts.from ?? this.leafId))
+    if (!this.born) return
+
+    const batches: Array<Sent> = []
+    for (const value of entries.flatMap(valuesIn)) {
+      const sent = this.#texts.find(value)
+      if (sent === undefined) continue
+      const name = `#${numberOf(value)}`
+      if (value !== sent.text) this.fail("exact-values", `Record ${seq} changes ${name}.`)
+      if (sent.refused) this.fail("all-or-nothing", `Record ${seq} stores ${name}, which was refused.`)
+      if (this.held.has(sent)) this.fail("all-or-nothing", `Record ${seq} stores ${name} a second time.`)
+      sent.stored = true
+      this.held.add(sent)
+      this.running?.steers.delete(sent)
+      batches.push(...sent.batch)
+    }
+    if (!batches.every((sent) => this.held.has(sent))) this.fail("all-or-nothing", `Record ${seq} ends half a batch.`)
+  }
+
+  #addItem(item: RunItem): void {
+    const { event } = item
+    const run = this.running
+    this.items.push(item)
+    if (run?.id !== event.runId) return this.fail("one-terminal", `The log has ${event._tag} after its run's end.`)
+    run.items.push(item)
+    this.#world.count(`stored: ${event._tag}`)
+    if (!AgentEvent.isTerminal(event)) return
+    if (run.steers.size > 0) this.fail("receipt-after-append", `Run ${run.id} ended and lost a steer.`)
+    if (run.cancelled && event._tag !== "RunCancelled") this.fail("one-terminal", `Run ${run.id} ignored a cancel.`)
+    run.terminal = event
+    this.running = undefined
+  }
+}

@@ -1,0 +1,167 @@
+/** The database, and the model that watches each write as it lands. */
+import { isDeepStrictEqual } from "node:util"
+import type { LogRecord, Page, Range, Row } from "@counterfoil/core"
+import * as Schema from "effect/Schema"
+import { Ledger } from "./Ledger.ts"
+import type { Operation } from "./Operation.ts"
+import { Texts } from "./Texts.ts"
+import type { World } from "./World.ts"
+
+/** A row, with the fields that the model reads. */
+export interface KnownRow {
+  readonly row: Row
+  readonly log: string
+  readonly state: string
+}
+
+const decodeRow = Schema.decodeSync(Schema.fromJsonString(Schema.Struct({ log: Schema.String, state: Schema.String })))
+
+/** A record, and how it came to be there. */
+export interface Landed extends LogRecord {
+  readonly op: Operation
+  readonly step: number
+  /** Its writer had stopped waiting for it. */
+  readonly late: boolean
+}
+
+/** Rows and logs as a correct database keeps them, with a ledger for every log that a row has ever named. */
+export class Model {
+  readonly world: World
+  readonly texts: Texts
+  readonly ledgers = new Map<string, Ledger>()
+  /** Each log's records by slot. */
+  readonly logs = new Map<string, Array<Landed | undefined>>()
+  /** The records that lost their slot to another. */
+  readonly rivals: Array<LogRecord & { readonly log: string }> = []
+  /** Every state that each row has had, for reads that are stale. */
+  readonly #rows = new Map<string, Array<{ readonly at: number; readonly known: KnownRow | undefined }>>()
+
+  constructor(world: World) {
+    this.world = world
+    this.texts = new Texts(world)
+  }
+
+  /** Every id that has had a row. */
+  get sessionIds(): Array<string> {
+    return [...this.#rows.keys()]
+  }
+
+  /** The row as it is, or as it was at some time. */
+  row(id: string, at = Infinity): KnownRow | undefined {
+    return this.#rows.get(id)?.findLast((state) => state.at <= at)?.known
+  }
+
+  /** The states that a row has left behind. */
+  formerRows(id: string): Array<KnownRow | undefined> {
+    return [undefined, ...(this.#rows.get(id) ?? []).slice(0, -1).map(({ known }) => known)]
+  }
+
+  /** The ledger of the log that a row names. */
+  ledgerOf(id: string): Ledger | undefined {
+    return this.ledgers.get(this.row(id)?.log ?? "")
+  }
+
+  records(log: string): Array<Landed> {
+    return (this.logs.get(log) ?? []).filter((record) => record !== undefined)
+  }
+
+  list({ prefix, after = "", limit }: Page, at: number): Array<Row> {
+    const ids = this.sessionIds.filter((id) => id.startsWith(prefix) && id > after).sort()
+    return ids.flatMap((id) => this.row(id, at)?.row ?? []).slice(0, limit)
+  }
+
+  put(row: Row, expected: string | undefined, op: Operation): boolean {
+    if (this.row(row.id)?.row.version !== expected) return false
+    this.#change(row.id, { row, ...decodeRow(row.data) }, op)
+    return true
+  }
+
+  drop(id: string, version: string, op: Operation): void {
+    if (this.row(id)?.row.version === version) this.#change(id, undefined, op)
+  }
+
+  read(log: string, { from, to, limit, reverse }: Range): Array<LogRecord> {
+    const found = (this.logs.get(log) ?? []).slice(from, to + 1).filter((record) => record !== undefined)
+    return (reverse ? found.reverse() : found).slice(0, limit).map(({ seq, data }) => ({ seq, data }))
+  }
+
+  append(log: string, seq: number, data: string, op: Operation, late: boolean): boolean {
+    const slots = this.logs.get(log) ?? []
+    if (slots[seq] !== undefined) {
+      if (slots[seq].data !== data) this.rivals.push({ log, seq, data })
+      return false
+    }
+    slots[seq] = { seq, data, op, late, step: this.world.timeline.step }
+    this.logs.set(log, slots)
+    const ledger = this.ledgers.get(log)
+    if (ledger?.doomed === true) this.world.count("race: write into a deleted log")
+    else if (ledger?.born === true) {
+      const commit = ledger.add({ seq, data }, op.caller.name)
+      const [first] = commit?.facts.events ?? []
+      if (typeof first === "object" && first._tag === "RunStarted") op.runId = first.runId
+      if (commit?.entries.some(({ type }) => type === "compaction")) op.due.push({ tag: "SessionCompacted", ledger })
+    }
+    return true
+  }
+
+  /** Deletes the records that `chosen` picks. */
+  erase(log: string, chosen: () => boolean): void {
+    const ledger = this.ledgers.get(log)
+    const slots = this.logs.get(log) ?? []
+    for (const { seq } of this.records(log)) {
+      if (!chosen()) continue
+      slots[seq] = undefined
+      if (ledger?.doomed === false) ledger.fail("all-or-nothing", `Record ${seq} is deleted from a session in use.`)
+    }
+  }
+
+  #change(id: string, known: KnownRow | undefined, op: Operation): void {
+    const { timeline } = this.world
+    const before = this.ledgerOf(id)
+    this.#rows.set(id, [...(this.#rows.get(id) ?? []), { at: timeline.now, known }])
+    if (before !== undefined && (known?.log !== before.log || known.state === "deleting")) {
+      if (known?.log !== before.log) before.goneStep = timeline.step
+      if (before.born && !before.doomed) {
+        if (!/^(delete|expire)/.test(op.name)) before.fail("all-or-nothing", `${op.label} deleted a live session.`)
+        if (before.running !== undefined) this.world.count("race: delete during a run")
+        if (op.name === "expire") this.#checkIdle(before, op)
+        op.due.push({ tag: "SessionDeleted", ledger: before })
+      }
+      before.doomedStep = Math.min(before.doomedStep, timeline.step)
+    }
+    if (known === undefined || known.state === "deleting") return
+
+    let ledger = this.ledgers.get(known.log)
+    if (ledger === undefined) {
+      if (this.formerRows(id).length > 1) this.world.count("race: id used again")
+      this.ledgers.set(known.log, (ledger = new Ledger(this.world, this.texts, id, known.log)))
+    }
+    if (ledger.doomed) ledger.fail("delete-means-gone", `${op.label} brought back the deleted log ${ledger.log}.`)
+    if (known.state !== "live" || ledger.born) return
+    if (ledger === before) this.#checkFork(ledger, op)
+    op.due.push({ tag: ledger === before ? "SessionForked" : "SessionInit", ledger })
+    ledger.born = true
+  }
+
+  /** What is stored after expire has found a session idle has a receipt, and nobody has asked to delete it. */
+  #checkIdle(ledger: Ledger, op: Operation): void {
+    const claim = this.records(ledger.log).findLast((record) => record.op === op)
+    if (ledger.grewAtStep > (claim?.step ?? op.startStep)) {
+      ledger.fail("one-writer", `${op.label} deleted entries that were stored after it had lost the gate.`)
+    }
+  }
+
+  /** A fork goes live with a whole path of its parent, and nothing else but results that close its calls. */
+  #checkFork(child: Ledger, { ledger: parent, known, forkAt, caller }: Operation): void {
+    for (const record of this.records(child.log)) child.add(record, caller.name)
+    const copied = child.entries.filter((entry) => {
+      const closing = entry.type === "message" && entry.message.role === "tool"
+      return parent?.byId.has(entry.id) === true || !closing
+    })
+    const leaves = forkAt === undefined ? parent?.since(known).map(({ leafId }) => leafId) : [forkAt]
+    const leafId = copied.at(-1)?.id
+    if (leaves?.includes(leafId) !== true || !isDeepStrictEqual(copied, parent?.pathTo(leafId))) {
+      child.fail("all-or-nothing", "A fork went live without the whole path of its parent.")
+    }
+  }
+}
