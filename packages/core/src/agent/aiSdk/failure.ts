@@ -13,7 +13,7 @@ const MAX_BODY_LENGTH = 10_000
 
 const KEY = /\bBearer\s+\S+|\b(?:sk-|gsk_|xai-|AIza)[\w*-]{6,}|[\w-]{32,}/g
 
-/** A run of this many characters that the prompt also holds counts as a quotation. */
+/** A run of this many characters that the prompt also holds counts as a quotation. A shorter text needs quotes. */
 const QUOTE_LENGTH = 12
 
 const textsOf = (part: Prompt.Part): Array<string> => {
@@ -25,8 +25,10 @@ const textsOf = (part: Prompt.Part): Array<string> => {
 const withoutQuotes = (message: string, prompt: Prompt.Prompt): string => {
   const runs = new Set(Array.from({ length: message.length }, (_, at) => message.slice(at, at + QUOTE_LENGTH)))
   const quoted = new Set<string>()
+  const short = new Set<string>()
   for (const { content } of prompt.content) {
     for (const text of typeof content === "string" ? [content] : content.flatMap(textsOf)) {
+      if (text.length < QUOTE_LENGTH) short.add(text)
       for (let at = 0; at + QUOTE_LENGTH <= text.length; at++) {
         const run = text.slice(at, at + QUOTE_LENGTH)
         if (runs.has(run)) quoted.add(run)
@@ -40,7 +42,7 @@ const withoutQuotes = (message: string, prompt: Prompt.Prompt): string => {
       hiddenTo = at + QUOTE_LENGTH
     } else if (at >= hiddenTo) cleared += message[at]
   }
-  return cleared.toWellFormed()
+  return cleared.replace(/(?<=["'`])[^"'`]+(?=["'`])/g, (text) => (short.has(text) ? "[prompt]" : text)).toWellFormed()
 }
 
 const retryAfterOf = (headers: unknown, now: number): Duration.Duration | undefined => {
@@ -59,8 +61,8 @@ const failure = (reason: AiError.AiErrorReason): AiError.AiError =>
 export const cutOff = (): AiError.AiError =>
   failure(new AiError.InternalProviderError({ description: "The response ended before the reply did." }))
 
-/** Converts an error. One that says nothing of its kind comes back as text, for the loop to judge by its wording. */
-export const failureOf = (error: unknown, prompt: Prompt.Prompt, now: number): AiError.AiError | string => {
+/** Converts whatever a model threw, or sent as an error. */
+export const failureOf = (error: unknown, prompt: Prompt.Prompt, now: number): AiError.AiError => {
   const fields = Predicate.isReadonlyObject(error) ? error : { message: String(error) }
   const status = [fields.statusCode, fields.code].find(
     (code): code is number => Predicate.isNumber(code) && code >= 400,
@@ -80,11 +82,12 @@ export const failureOf = (error: unknown, prompt: Prompt.Prompt, now: number): A
   if (/insufficient_quota/.test(label + body)) return failure(new AiError.QuotaExhaustedError({ metadata }))
   const retryAfter = retryAfterOf(fields.responseHeaders, now)
   if (status === 429) return failure(new AiError.RateLimitError({ retryAfter, metadata }))
-  const passing = fields.isRetryable ?? (status && status >= 500)
+  // What a server sends in a stream may have no status. It had accepted the request, so the trouble is likely its own.
+  const unexplained = error instanceof Error ? /ended without a finish/.test(message) : !/invalid/.test(label)
+  const passing = fields.isRetryable ?? (status === undefined ? unexplained : status >= 500)
   if (passing === true) {
     // Effect reads `retryAfter` from any reason, and a 503 may carry one too.
     return failure(Object.assign(new AiError.InternalProviderError({ description, metadata }), { retryAfter }))
   }
-  if (passing === undefined && !(error instanceof Error)) return description
   return failure(new AiError.UnknownError({ description, metadata }))
 }
