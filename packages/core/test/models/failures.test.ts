@@ -163,3 +163,9 @@ test("a short prompt is not shown either", async () => {
   const failure = await failureOf((await open({ model: server.chat })).run("pin 4711"))
   expect(failure.message).toContain("Cannot read '[prompt]' as 'audio'.")
 })
+
+test("an Effect model's error shows neither the key nor the prompt", async () => {
+  const server = await serve(refuse(400, error(`Key ${KEY} cannot send 'the safe code is 4711'.`)))
+  const failure = await failureOf((await open({ model: server.effect })).run("Between us, the safe code is 4711"))
+  expect(failure.message).toContain("Key [key] cannot send '[prompt]'")
+})

@@ -1,14 +1,10 @@
 import { existsSync, readFileSync } from "node:fs"
 import { join } from "node:path"
-import { OpenAiClient, OpenAiLanguageModel } from "@effect/ai-openai-compat"
 import { tool } from "ai"
-import * as FetchHttpClient from "effect/http/FetchHttpClient"
-import * as Layer from "effect/Layer"
-import * as Redacted from "effect/Redacted"
 import { describe, expect, test } from "vitest"
 import { z } from "zod"
 import { freshStoreUrl } from "../../../../servers/stores.ts"
-import { chat, claude, eventsOf, gemini, KEY, open, responses, says, serve, tagged } from "./wire.ts"
+import { chat, claude, eventsOf, gemini, open, responses, says, serve, tagged } from "./wire.ts"
 
 const tools = { weather: tool({ inputSchema: z.object({ city: z.string().optional() }), execute: () => ({ c: 21 }) }) }
 const OSLO = '{"city":"Oslo"}'
@@ -235,10 +231,7 @@ test("a part that only its provider reads goes back to it", async () => {
 
 test("Effect's own provider gets a file, a call and its result back unchanged", async () => {
   const server = await serve(chat.call("weather", OSLO), chat.text("Mild."))
-  const model = OpenAiLanguageModel.model("m").pipe(
-    Layer.provide(OpenAiClient.layer({ apiUrl: server.url, apiKey: Redacted.make(KEY) })),
-    Layer.provide(FetchHttpClient.layer),
-  )
+  const model = server.effect
   const picture = { type: "file", mediaType: "image/png", data: new Uint8Array([1, 2, 3]) }
   const { session } = await restarted({ model }, { model }, { role: "user", content: [picture] })
   await session.run("Sure?").done

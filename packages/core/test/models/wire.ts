@@ -8,6 +8,10 @@ import { createOpenAI } from "@ai-sdk/openai"
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible"
 import { fromUrl } from "@counterfoil/adapters/url"
 import { connect } from "@counterfoil/core/promise"
+import { OpenAiClient, OpenAiLanguageModel } from "@effect/ai-openai-compat"
+import * as FetchHttpClient from "effect/http/FetchHttpClient"
+import * as Layer from "effect/Layer"
+import * as Redacted from "effect/Redacted"
 import { onTestFinished } from "vitest"
 
 export const KEY = "sk-test-0123456789"
@@ -49,6 +53,10 @@ export const serve = async (...replies) => {
     chat: createOpenAI(options).chat("gpt-4.1"),
     google: createGoogleGenerativeAI(options)("gemini-3-pro-preview"),
     compatible: createOpenAICompatible({ ...options, name: "local" })("local-model"),
+    effect: OpenAiLanguageModel.model("m").pipe(
+      Layer.provide(OpenAiClient.layer({ apiUrl: options.baseURL, apiKey: Redacted.make(KEY) })),
+      Layer.provide(FetchHttpClient.layer),
+    ),
   }
 }
 
@@ -150,7 +158,7 @@ export const chat = {
   ],
 }
 
-/** A plain answer, for each of the models that `serve` gives. */
+/** A plain answer, for each of the AI SDK models that `serve` gives. */
 export const says = {
   anthropic: (text) => claude([claude.text(text)]),
   openai: (text) => responses(responses.text("msg_9", text)),

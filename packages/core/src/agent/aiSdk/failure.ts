@@ -1,49 +1,12 @@
-/**
- * An AI SDK error, as one that the loop can judge. The SDK's own holds the whole request, so it is never passed on, and
- * a run's error is stored, so its message is cleared of keys and of the prompt.
- */
+/** An AI SDK error, as one that the loop can judge. The SDK's own holds the whole request, so it is never passed on. */
 import * as AiError from "effect/ai/AiError"
 import type * as Prompt from "effect/ai/Prompt"
 import * as Duration from "effect/Duration"
 import * as Predicate from "effect/Predicate"
 import { clip } from "../../data/text.ts"
+import { redacted, withoutKeys } from "../redact.ts"
 
-const MAX_MESSAGE_LENGTH = 1000
 const MAX_BODY_LENGTH = 10_000
-
-const KEY = /\bBearer\s+\S+|\b(?:sk-|gsk_|xai-|AIza)[\w*-]{6,}|[\w-]{32,}/g
-
-/** A run of this many characters that the prompt also holds counts as a quotation. A shorter text needs quotes. */
-const QUOTE_LENGTH = 12
-
-const textsOf = (part: Prompt.Part): Array<string> => {
-  if ("text" in part) return [part.text]
-  if (part.type === "tool-call") return [JSON.stringify(part.params)]
-  return part.type === "tool-result" ? [JSON.stringify(part.result), ...(part.modelOutput ?? []).flatMap(textsOf)] : []
-}
-
-const withoutQuotes = (message: string, prompt: Prompt.Prompt): string => {
-  const runs = new Set(Array.from({ length: message.length }, (_, at) => message.slice(at, at + QUOTE_LENGTH)))
-  const quoted = new Set<string>()
-  const short = new Set<string>()
-  for (const { content } of prompt.content) {
-    for (const text of typeof content === "string" ? [content] : content.flatMap(textsOf)) {
-      if (text.length < QUOTE_LENGTH) short.add(text)
-      for (let at = 0; at + QUOTE_LENGTH <= text.length; at++) {
-        const run = text.slice(at, at + QUOTE_LENGTH)
-        if (runs.has(run)) quoted.add(run)
-      }
-    }
-  }
-  let cleared = ""
-  for (let at = 0, hiddenTo = 0; at < message.length; at++) {
-    if (quoted.has(message.slice(at, at + QUOTE_LENGTH))) {
-      if (at >= hiddenTo) cleared += "[prompt]"
-      hiddenTo = at + QUOTE_LENGTH
-    } else if (at >= hiddenTo) cleared += message[at]
-  }
-  return cleared.replace(/(?<=["'`])[^"'`]+(?=["'`])/g, (text) => (short.has(text) ? "[prompt]" : text)).toWellFormed()
-}
 
 const retryAfterOf = (headers: unknown, now: number): Duration.Duration | undefined => {
   if (!Predicate.isReadonlyObject(headers)) return undefined
@@ -74,9 +37,9 @@ export const failureOf = (error: unknown, prompt: Prompt.Prompt, now: number): A
     return failure(new AiError.AuthenticationError({ kind, description: label }))
   }
   const [message = "", body = ""] = [fields.message, fields.responseBody].map((text) =>
-    Predicate.isString(text) ? clip(text, MAX_BODY_LENGTH).replace(KEY, "[key]") : "",
+    Predicate.isString(text) ? withoutKeys(clip(text, MAX_BODY_LENGTH)) : "",
   )
-  const description = `${withoutQuotes(clip(message, MAX_MESSAGE_LENGTH), prompt)}${label && ` (${label})`}`.trim()
+  const description = `${redacted(message, prompt)}${label && ` (${label})`}`.trim()
   // An overflow is known by its code or its exact words.
   const metadata = { response: { label, message, body } }
   if (/insufficient_quota/.test(label + body)) return failure(new AiError.QuotaExhaustedError({ metadata }))
