@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
-import { admitId } from "./data/admission.ts"
+import { admitId, problemIn } from "./data/admission.ts"
 import { checked } from "./data/checked.ts"
 import { type Entry, isEntry } from "./data/Entry.ts"
 import { copyJson } from "./data/Json.ts"
@@ -20,7 +20,7 @@ import type { Store } from "./Store.ts"
 
 const SessionLine = Schema.Struct({
   type: Schema.Literal("session"),
-  format: Schema.Int,
+  format: Schema.Int.check(Schema.isGreaterThan(0)),
   id: Schema.String,
   createdAt: Schema.Finite,
   parentId: Schema.optionalKey(Schema.String),
@@ -135,6 +135,8 @@ const seedsOf = <E, R>(
     } else {
       const entry = copyJson(line.entry, "entry", bounds)
       if (!isEntry(entry)) throw malformed(id, "has a malformed entry")
+      const problem = entry.type === "message" ? problemIn(entry.message) : undefined
+      if (problem !== undefined) throw malformed(id, `has a malformed entry: ${problem}`)
       pending.push(entry)
     }
     return []
@@ -171,6 +173,7 @@ export const write = Effect.fnUntraced(function* <E, R>(
     () => new InvalidInput({ message: "An export must start with a session line: type, format, id and createdAt." }),
   )
   const id = yield* checked(() => admitId(session.id))
+  if (session.parentId !== undefined) yield* checked(() => admitId(session.parentId))
   if (session.format > FORMAT) return yield* unsupported(id, session.format)
   const seeds = Stream.suspend(() => seedsOf(db, id, rest))
   return yield* bear(db, id, session, seeds, () => Effect.succeed(id))

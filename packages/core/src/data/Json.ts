@@ -72,7 +72,7 @@ const isPlain = (value: unknown): value is Record<string, unknown> => {
 
 /** Freezes a parsed value all the way down, since the cache hands the same objects to every caller. */
 export const freeze = <A>(value: A): A => {
-  if (typeof value === "object" && value !== null) {
+  if (typeof value === "object" && value !== null && !Object.isFrozen(value)) {
     for (const item of Object.values(value)) freeze(item)
     Object.freeze(value)
   }

@@ -5,7 +5,7 @@
 import * as Predicate from "effect/Predicate"
 import { answers, type Call, callsOf, closing } from "./calls.ts"
 import type { CompactionEntry, Entry, Issuer, MessageEntry } from "./Entry.ts"
-import { wellFormed } from "./Json.ts"
+import { freeze, wellFormed } from "./Json.ts"
 import { isCall, isPortableId, type Message, type Part, textMessage, type ToolResultPart } from "./Message.ts"
 import { isBlank } from "./text.ts"
 
@@ -58,10 +58,20 @@ const cleanPart = (part: Part): Part | undefined => {
     }
     case "tool-result": {
       const result = wellFormed(part.result)
-      return result === part.result ? part : { ...part, result }
+      if (part.modelOutput === undefined) return result === part.result ? part : { ...part, result }
+      const { modelOutput: stored, ...rest } = part
+      const modelOutput = stored.map(cleanPart).filter((item) => item?.type === "text" || item?.type === "file")
+      return modelOutput.length === 0 ? { ...rest, result } : { ...rest, result, modelOutput }
     }
-    case "file":
-      return part
+    case "file": {
+      const { mediaType, fileName } = part
+      if (mediaType.isWellFormed() && fileName?.isWellFormed() !== false) return part
+      return {
+        ...part,
+        mediaType: mediaType.toWellFormed(),
+        ...(fileName !== undefined && { fileName: fileName.toWellFormed() }),
+      }
+    }
     default:
       return undefined
   }
@@ -71,7 +81,7 @@ const cleanPart = (part: Part): Part | undefined => {
 const withContent = (message: Message, content: Array<Part>): Message =>
   content.length === message.content.length && content.every((part, index) => part === message.content[index])
     ? message
-    : Object.freeze({ ...message, content: Object.freeze(content) })
+    : freeze({ ...message, content })
 
 const summaryOf = ({ summary, task }: CompactionEntry): Message =>
   textMessage(

@@ -74,10 +74,20 @@ const problemOf = (role: Role, part: Part): string | undefined => {
   if (part.type === "tool-result" && role === "assistant" && part.providerExecuted !== true) {
     return "a tool result belongs in a tool message"
   }
+  if (part.type === "tool-result") return part.modelOutput && problemIn({ role: "user", content: part.modelOutput })
   if (part.type !== "file") return undefined
   if ((part.data === undefined) === (part.url === undefined)) return "a file needs either data or a url"
   if (part.url !== undefined) return URL.canParse(part.url) ? undefined : "a file's url must be absolute"
   return /[^\w+/=\r\n-]/.test(part.data ?? "") ? "a file's data must be bytes or base64" : undefined
+}
+
+/** What would keep a well-typed message from ever being sent to a model. */
+export const problemIn = ({ role, content }: Message): string | undefined => {
+  for (const part of content) {
+    const problem = problemOf(role, part)
+    if (problem !== undefined) return problem
+  }
+  return undefined
 }
 
 const admitOne = (given: unknown, name: string, bounds: Bounds): Admitted[number] => {
@@ -95,10 +105,8 @@ const admitOne = (given: unknown, name: string, bounds: Bounds): Admitted[number
   }
   const copy = copyJson(whole, name, { ...bounds, depth: bounds.depth + ENVELOPE_DEPTH })
   const { role, content, metadata, ephemeral, ...marks } = asMessage(copy, name)
-  for (const part of content) {
-    const problem = problemOf(role, part)
-    if (problem !== undefined) throw new InvalidInput({ message: `${name} is malformed: ${problem}.` })
-  }
+  const problem = problemIn({ role, content })
+  if (problem !== undefined) throw new InvalidInput({ message: `${name} is malformed: ${problem}.` })
   const message = Object.freeze(metadata === undefined ? { role, content } : { role, content, metadata })
   return ephemeral === true ? { type: "ephemeral", message } : { type: "message", message, ...marks }
 }

@@ -26,7 +26,7 @@ export class Audit {
       if (this.#ids.has(entry.id)) throw new Damage(seq, `repeats the entry ${JSON.stringify(entry.id)}`)
       this.#ids.add(entry.id)
     }
-    known(facts.from)
+    known(facts.from ?? undefined)
     this.head = advance(this.head, commit)
     this.commits += 1
     if ((checkpointIn(body, seq) ?? this.head).leafId !== this.head.leafId)

@@ -20,8 +20,8 @@ export const RareFacts = Schema.Struct({
   /** The run's key, and a fingerprint of its input. */
   key: Schema.optionalKey(Schema.Struct({ key: Schema.String, input: Schema.String })),
   signal: Schema.optionalKey(Signal),
-  /** The leaf that a run with no stored input starts from. It becomes the session's leaf. */
-  from: Schema.optionalKey(Schema.String),
+  /** The leaf that a run with no stored input starts from, or `null` for none. It becomes the session's leaf. */
+  from: Schema.optionalKey(Schema.NullOr(Schema.String)),
   /** The approval that this commit decides. */
   decided: Schema.optionalKey(Schema.String),
   /** The messages of every steer so far are now entries. */
@@ -54,6 +54,12 @@ export interface Commit {
   readonly facts: Facts
   readonly body: Body
 }
+
+/** The session's leaf after a commit. */
+export const leafAfter = (
+  { entries, facts }: Pick<Commit, "entries" | "facts">,
+  before: string | undefined,
+): string | undefined => entries.at(-1)?.id ?? (facts.from === undefined ? before : (facts.from ?? undefined))
 
 const PREVIEW_LENGTH = 120
 
@@ -101,7 +107,7 @@ export const itemsOf = (sessionId: string, log: string, commit: Commit): Array<R
     for (const event of typeof stored === "number" ? eventsOf(facts.runId ?? "", entry) : [stored]) {
       const item = { sessionId, event: Object.freeze(event), cursor: cursorAt(log, seq, items.length + 1) }
       if (event._tag === "RunStarted") {
-        items.push({ ...item, receipt: { entries, leafId: entries.at(-1)?.id ?? facts.from } })
+        items.push({ ...item, receipt: { entries, leafId: leafAfter(commit, undefined) } })
       } else if (event._tag === "MessageCompleted" && entry !== undefined) {
         items.push({ ...item, receipt: { entries: [entry], leafId: entry.id } })
       } else items.push(item)

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import type { AgentEvent } from "../data/AgentEvent.ts"
 import { Message } from "../data/Message.ts"
 import { addUsage, Usage } from "../data/Usage.ts"
-import type { Commit, Signal } from "./Commit.ts"
+import { type Commit, leafAfter, type Signal } from "./Commit.ts"
 
 const { optional } = Schema
 
@@ -95,9 +95,10 @@ export const advance = (before: Head, { at, entries, facts }: Pick<Commit, "at" 
   if (entries.length > 0 || events.length > 0) head.activeAt = at
 
   const [first] = entries
-  const branched = (first === undefined ? (facts.from ?? before.leafId) : first.parentId) !== before.leafId
+  head.leafId = leafAfter({ entries, facts }, before.leafId)
+  const branched = (first === undefined ? head.leafId : first.parentId) !== before.leafId
   const compacted = entries.some(({ type }) => type === "compaction")
-  head.leafId = entries.at(-1)?.id ?? facts.from ?? before.leafId
+
   if (branched || compacted) head.reportedTokens = undefined
   else if (facts.usage?.inputTokens !== undefined && facts.compactionFailed !== true) {
     head.reportedTokens = facts.usage.inputTokens + (facts.usage.outputTokens ?? 0)

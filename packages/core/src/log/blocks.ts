@@ -6,7 +6,7 @@ import * as Predicate from "effect/Predicate"
 import { type Entry, weightOf } from "../data/Entry.ts"
 import { splitBytes } from "../data/text.ts"
 import type { Body } from "./Commit.ts"
-import { Damage } from "./damage.ts"
+import { Damage, inRecord } from "./damage.ts"
 import { decodeEntries, encodeEntries } from "./entries.ts"
 import { encodeRecord, MAX_HEADER_BYTES, type Piece } from "./record.ts"
 
@@ -89,12 +89,7 @@ export const decodeBlock = (before: ReadonlyArray<Piece>, end: Piece): Block => 
   }
   const json = parse(text)
   if (!Predicate.isReadonlyObject(json)) throw new Damage(end.seq, "does not hold valid JSON")
-  try {
-    const entries = json.e === undefined ? [] : decodeEntries(json.e, (before[0] ?? end).at)
-    if (entries !== undefined) return { end, entries, json }
-  } catch (error) {
-    // Only nesting far past any limit that we write can exhaust the stack.
-    if (!(error instanceof RangeError)) throw error
-  }
-  throw new Damage(end.seq, "holds a malformed entry")
+  const entries = json.e === undefined ? [] : inRecord(end.seq, () => decodeEntries(json.e, (before[0] ?? end).at))
+  if (entries === undefined) throw new Damage(end.seq, "holds a malformed entry")
+  return { end, entries, json }
 }

@@ -8,7 +8,7 @@ import type { LogCorrupt, ReadError } from "../errors.ts"
 import type { Block } from "./blocks.ts"
 import { Backward, commitOf } from "./chain.ts"
 import type { Body, Commit } from "./Commit.ts"
-import { corrupt, Damage } from "./damage.ts"
+import { corrupt, Damage, inRecord } from "./damage.ts"
 import type { Db } from "./Db.ts"
 import { advance, EMPTY, Head } from "./Head.ts"
 import type { Piece } from "./record.ts"
@@ -24,7 +24,9 @@ const decodeHead = Schema.decodeUnknownOption(Head)
 export const checkpointIn = (body: Body, seq: number): Head | undefined =>
   body.head === undefined
     ? undefined
-    : freeze(Option.getOrThrowWith(decodeHead(body.head), () => new Damage(seq, "has a malformed checkpoint")))
+    : inRecord(seq, () =>
+        freeze(Option.getOrThrowWith(decodeHead(body.head), () => new Damage(seq, "has a malformed checkpoint"))),
+      )
 
 /** The path that a finished walk found. */
 export const pathOf = (sessionId: string, walk: Walk): Effect.Effect<Path, LogCorrupt> =>
@@ -60,7 +62,8 @@ export const openLog = Effect.fnUntraced(function* (
 
   yield* scanBack(db, row, reader, (block: Block) => {
     const { end, entries, json } = block
-    let leafId = entries.at(-1)?.id
+    // The first block that says where the leaf is starts the walk.
+    let leafId: string | null | undefined = entries.at(-1)?.id
     if (checkpoint === undefined) {
       last ??= end
       if (end.lease !== undefined) gate ??= end
@@ -72,7 +75,7 @@ export const openLog = Effect.fnUntraced(function* (
         leafId ??= commit.facts.from
       } else leafId = checkpoint.leafId
     }
-    if (withPath && (leafId !== undefined || checkpoint !== undefined)) walk ??= new Walk(leafId)
+    if (withPath && (leafId !== undefined || checkpoint !== undefined)) walk ??= new Walk(leafId ?? undefined)
     return (walk?.offer(entries) ?? !withPath) && checkpoint !== undefined
   })
 

@@ -38,6 +38,15 @@ export const corrupt = (sessionId: string, seq: number, what: string): LogCorrup
     seq,
   })
 
+/** Decodes a record's JSON. Only nesting far past any limit that we write can exhaust the stack. */
+export const inRecord = <A>(seq: number, decode: () => A): A => {
+  try {
+    return decode()
+  } catch (error) {
+    throw error instanceof RangeError ? new Damage(seq, "nests too deeply") : error
+  }
+}
+
 /** Runs decoding code. */
 export const decoding = <A>(sessionId: string, decode: () => A): Effect.Effect<A, LogCorrupt | UnsupportedFormat> =>
   Effect.suspend((): Effect.Effect<A, LogCorrupt | UnsupportedFormat> => {

@@ -8,7 +8,7 @@ import type { Entry } from "../data/Entry.ts"
 import { freeze } from "../data/Json.ts"
 import { COUNTS, type Usage, usageOf } from "../data/Usage.ts"
 import { type Body, type Facts, previewOf, RareFacts } from "./Commit.ts"
-import { Damage } from "./damage.ts"
+import { Damage, inRecord } from "./damage.ts"
 
 const encodeUsage = (usage: Usage): Array<number | null> => {
   const counts = COUNTS.map((name) => usage[name] ?? null)
@@ -66,7 +66,7 @@ export interface Place {
 const expand = (stored: unknown, { sessionId, seq, entries }: Place): unknown => {
   if (!Array.isArray(stored)) {
     if (!Predicate.isReadonlyObject(stored)) return undefined
-    return isKnownTag(String(stored._tag)) ? { ...stored, sessionId } : stored
+    return typeof stored._tag === "string" && isKnownTag(stored._tag) ? { ...stored, sessionId } : stored
   }
   const [code, a, b, c, d]: ReadonlyArray<unknown> = stored
   switch (code) {
@@ -101,8 +101,7 @@ const decodeBody = Schema.decodeUnknownOption(
   }),
 )
 
-/** Reads a commit's facts. Fields that this version does not know stay in the body. */
-export const decodeFacts = (body: Body, place: Place): Facts => {
+const factsIn = (body: Body, place: Place): Facts => {
   const malformed = (what: string) => (): Damage => new Damage(place.seq, `has malformed ${what}`)
   const { r: runId, v, u, s: snapshot, ...rare } = Option.getOrThrowWith(decodeBody(body), malformed("facts"))
   const events = v?.map((stored) => {
@@ -119,6 +118,9 @@ export const decodeFacts = (body: Body, place: Place): Facts => {
     ...freeze(rare),
   }
 }
+
+/** Reads a commit's facts. Fields that this version does not know stay in the body. */
+export const decodeFacts = (body: Body, place: Place): Facts => inRecord(place.seq, () => factsIn(body, place))
 
 /** The id of the run that a stored commit starts, if it starts one. */
 export const runStartedIn = ({ r, v }: Body): string | undefined =>

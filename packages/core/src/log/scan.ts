@@ -10,6 +10,7 @@ import type { Commit } from "./Commit.ts"
 import { corrupt, decoding } from "./damage.ts"
 import { type Db, persist } from "./Db.ts"
 import { confirmRead, type SessionRow } from "./rows.ts"
+import { decodeRecord, type Piece } from "./record.ts"
 
 const TOP = Number.MAX_SAFE_INTEGER
 const PAGE_BYTES = 4 * 2 ** 20
@@ -33,6 +34,10 @@ export const readUp = (
   to = TOP,
 ): Effect.Effect<ReadonlyArray<LogRecord>, StoreError> =>
   persist(db, db.store.read(row.log, { from, to, limit, reverse: false }))
+
+/** The record in one slot, taken apart. */
+export const readPiece = (db: Db, row: SessionRow, seq: number): Effect.Effect<Piece | undefined, ReadError> =>
+  Effect.flatMap(readUp(db, row, seq, 1, seq), ([record]) => decoding(row.id, () => record && decodeRecord(record)))
 
 /** One page, newest first. */
 export const readDown = (

@@ -113,7 +113,7 @@ export const firstDraft = (
   const head: Head = drafting.head
   const calls = openCalls(path.entries)
   const finish = (facts?: Facts): Draft => {
-    const from = drafting.entries.length === 0 ? path.leafId : undefined
+    const from = drafting.entries.length === 0 ? (path.leafId ?? null) : undefined
     const all = { runId, ...(key !== undefined && { key }), ...(from !== undefined && { from }), ...facts }
     return { ...drafting.draft("hold", all), path }
   }

@@ -9,7 +9,7 @@ import type { PendingCall } from "../data/RunState.ts"
 import type { ClientClosed, InvalidCursor, InvalidInput, ReadError } from "../errors.ts"
 import { Backward } from "../log/chain.ts"
 import { pathOf } from "../log/checkpoint.ts"
-import { commitsOf, scanBack } from "../log/scan.ts"
+import { commitsOf, readPiece, scanBack } from "../log/scan.ts"
 import { amount } from "../Settings.ts"
 import { enclosingRun, type Seat } from "./Seat.ts"
 import { invalidCursor } from "./watch.ts"
@@ -80,6 +80,9 @@ export const transcript = (
       const [, logId, seq, wanted] = /^([\w-]+)\.(\d{1,15})\.(.+)$/.exec(String(options.before)) ?? []
       const paged = options.before !== undefined
       if (paged && (logId !== log.row.log || Number(seq) >= log.settled)) return yield* invalidCursor(log.row.id)
+
+      if (paged && (yield* readPiece(log.db, log.row, Number(seq)))?.mark === "+")
+        return yield* invalidCursor(log.row.id)
 
       const walk = new Walk(paged ? wanted : (seat.pin ?? log.head).leafId, true)
       const page: Array<Entry> = []

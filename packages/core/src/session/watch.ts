@@ -7,13 +7,13 @@ import { AgentEvent, type RunItem } from "../data/AgentEvent.ts"
 import { type ClientClosed, InvalidCursor, type ReadError, RunNotFound } from "../errors.ts"
 import { Backward } from "../log/chain.ts"
 import { cursorAt, itemsOf, parseCursor } from "../log/Commit.ts"
-import { decoding } from "../log/damage.ts"
+
 import { elapsed } from "../log/Db.ts"
 import { runStartedIn } from "../log/facts.ts"
 import { runningIn } from "../log/Head.ts"
 import type { Log } from "../log/Log.ts"
-import { decodeRecord } from "../log/record.ts"
-import { commitsOf, readUp, scanBack } from "../log/scan.ts"
+
+import { commitsOf, readPiece, scanBack } from "../log/scan.ts"
 import { clientClosed } from "./Client.ts"
 import { lostEnding } from "./drafts.ts"
 import { Inbox } from "./Inbox.ts"
@@ -62,9 +62,8 @@ export const positionOf = Effect.fnUntraced(function* (
 ): Effect.fn.Return<Position, ReadError | InvalidCursor> {
   const position = parseCursor(String(cursor))
   if (position?.log !== log.row.log || position.seq > log.settled) return yield* invalidCursor(log.row.id)
-  const [record] = yield* readUp(log.db, log.row, position.seq, 1, position.seq)
-  const inside = record !== undefined && (yield* decoding(log.row.id, () => decodeRecord(record))).part > 0
-  return inside ? yield* invalidCursor(log.row.id) : position
+  const piece = yield* readPiece(log.db, log.row, position.seq)
+  return piece !== undefined && piece.part > 0 ? yield* invalidCursor(log.row.id) : position
 })
 
 /** The slot of the first commit of a run. */
