@@ -4,7 +4,7 @@ import { AgentEvent, type AgentSource, type Receipt, type Run, type Session, too
 import { scriptedModel, type ScriptedReply } from "@counterfoil/core/testing"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
-import type { Dice } from "./dice.ts"
+import type { Roll } from "./dice.ts"
 import { digestOf, type Said, tagOf } from "./evidence.ts"
 import { promptProblem } from "./prompt.ts"
 
@@ -13,13 +13,13 @@ const callSchema = Schema.toStandardSchemaV1(Schema.Struct({ tag: Schema.String 
 /** One worker's behaviour. */
 export class Actor {
   readonly #worker: string
-  readonly #roll: Dice
+  readonly #roll: Roll
   readonly #say: (said: Said) => void
   readonly #thinkMs: number
   #tags = 0
 
   /** The model and the tool each take up to `thinkMs`. */
-  constructor(worker: string, roll: Dice, thinkMs: number, say: (said: Said) => void) {
+  constructor(worker: string, roll: Roll, thinkMs: number, say: (said: Said) => void) {
     this.#worker = worker
     this.#roll = roll
     this.#thinkMs = thinkMs
@@ -82,15 +82,15 @@ export class Actor {
   }
 
   /** Mostly a turn, and at times another verb that writes. */
-  async anything(session: Session): Promise<void> {
+  async anything(session: Session): Promise<unknown> {
     const choice = this.#roll()
     if (choice < 0.7) return this.turn(session)
     if (choice < 0.82) return this.#follow(session.resume())
     if (choice < 0.9) return this.#keep(session.id, await session.append([this.#tag(), this.#tag() + "é".repeat(3000)]))
-    if (choice < 0.94) return void (await session.cancel())
+    if (choice < 0.94) return session.cancel()
     const tag = this.#tag()
     await session.steer(tag)
-    this.#say({ type: "steered", worker: this.#worker, session: session.id, tag })
+    return this.#say({ type: "steered", worker: this.#worker, session: session.id, tag })
   }
 
   /** Says what a verb failed with. */

@@ -55,6 +55,7 @@ export class Worker {
         said.push(line)
         if (line.type === "started") this.running.add(line.runId)
         if (line.type === "ended") this.running.delete(line.runId)
+        // An emitter throws an "error" that nobody listens for.
         if (line.type !== "error") this.#lines.emit(line.type)
       }
     })

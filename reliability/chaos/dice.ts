@@ -1,10 +1,11 @@
-import { hash } from "node:crypto"
+import { crc32 } from "node:zlib"
+import { Dice } from "../simulation/Dice.ts"
 
 /** Gives a number from 0 up to 1. */
-export type Dice = () => number
+export type Roll = () => number
 
-/** The same seed always gives the same numbers. */
-export const dice = (seed: string): Dice => {
-  let count = 0
-  return () => hash("sha1", `${seed}/${count++}`, "buffer").readUInt32BE() / 2 ** 32
+/** Each worker and fault has dice of its own, named after it, so that its throws do not depend on the others' timing. */
+export const dice = (name: string): Roll => {
+  const own = new Dice(crc32(name))
+  return () => own.next()
 }

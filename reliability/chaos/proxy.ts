@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers"
 import { pipeline } from "node:stream/promises"
 import { setTimeout as sleep } from "node:timers/promises"
 import { freePort, host, type Server } from "../../servers/process.ts"
-import type { Dice } from "./dice.ts"
+import type { Roll } from "./dice.ts"
 
 /** A running proxy. Its `stop` waits for the requests that it has held back. */
 export interface Proxy extends Server {
@@ -21,7 +21,7 @@ const throttled = JSON.stringify({
 })
 
 /** Of the requests, 2% lose their reply, 1% are cut off and land late, and 2% are throttled, as all are in a storm. */
-export const startProxy = async (endpoint: string, roll: Dice): Promise<Proxy> => {
+export const startProxy = async (endpoint: string, roll: Roll): Promise<Proxy> => {
   const counts = { "replies dropped": 0, "requests landed late": 0, "requests throttled": 0 }
   const agent = new Agent({ keepAlive: true })
   const pending = new Set<Promise<unknown>>()

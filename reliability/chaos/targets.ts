@@ -13,8 +13,8 @@ import { startProxy } from "./proxy.ts"
 export interface Target extends Server {
   /** The way to the same store with nothing in between, if that differs. */
   readonly directUrl?: string
-  /** Ends the primary's term, and calls `struck` at that moment. It resolves once every member is well again. */
-  readonly failover?: (how: "kill" | "step down", struck: () => void) => Promise<void>
+  /** Ends the primary's term the moment that `cue` resolves. It resolves once every member is well again. */
+  readonly failover?: (how: "kill" | "step down", cue: () => Promise<void>) => Promise<void>
   /** Ends its own faults, and gives its counts. */
   readonly calm?: () => Promise<Readonly<Record<string, number>>>
 }
@@ -44,16 +44,19 @@ const replicaSet = async ({ electionMs }: TargetOptions): Promise<Target> => {
   return {
     url: databaseUrl(set.url, "chaos"),
     stop: set.stop,
-    failover: async (how, struck) => {
-      const primary = await set.primary()
-      struck()
+    failover: async (how, cue) => {
       if (how === "kill") {
+        const primary = await set.primary()
+        await cue()
         await primary.kill()
         await set.primary()
         await primary.restart()
       } else {
         // A primary refuses to step down until a secondary has caught up and may stand.
-        await waitFor("the primary to step down", () => set.stepDown().catch(() => undefined))
+        await waitFor("the primary to step down", async () => {
+          await cue()
+          return set.stepDown().catch(() => undefined)
+        })
       }
       await whole()
     },

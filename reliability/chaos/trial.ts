@@ -62,8 +62,9 @@ export const trial = async (target: Target, { seed, kills, failovers }: Plan): P
   const rival = hire({ name: "rival", sessions: shared, lanes: 3, thinkMs: 100, settings })
 
   let hired = 0
+  let halted = false
   const killVictims = async (): Promise<void> => {
-    while (hired < kills) {
+    while (!halted && hired < kills) {
       const index = hired++
       const roll = dice(`${seed}/fate/${index}`)
       const recordBytes = roll() < 0.5 ? 4096 : undefined
@@ -86,12 +87,14 @@ export const trial = async (target: Target, { seed, kills, failovers }: Plan): P
   }
 
   const failOver = async (): Promise<void> => {
-    for (let index = 0; target.failover !== undefined && index < failovers; index++) {
+    for (let index = 0; target.failover !== undefined && !halted && index < failovers; index++) {
       // Spread over the kills.
-      while (hired < (kills * index) / failovers) await sleep(100)
-      await steady.next("started")
+      while (!halted && hired < (kills * index) / failovers) await sleep(100)
       let inFlight: Array<string> = []
-      await target.failover(index % 2 === 0 ? "kill" : "step down", () => (inFlight = [...steady.running]))
+      await target.failover(index % 2 === 0 ? "kill" : "step down", async () => {
+        await steady.next("started")
+        inFlight = [...steady.running]
+      })
       const ended = async (): Promise<true | undefined> => inFlight.every((id) => !steady.running.has(id)) || undefined
       await waitFor("the runs that were in flight during a failover to end", ended)
       count("failovers")
@@ -103,8 +106,10 @@ export const trial = async (target: Target, { seed, kills, failovers }: Plan): P
     await steady.next("receipt")
     await Promise.all([failOver(), ...Array.from({ length: VICTIMS }, killVictims)])
     await Promise.all([steady.finish(), rival.finish()])
-  } finally {
-    hired = Infinity
+  } catch (error) {
+    // A worker that hangs or dies by itself is a finding, and the store may show why.
+    said.push({ type: "error", worker: "the trial", session: "any session", kind: "a halt", message: String(error) })
+    halted = true
     await Promise.all([...alive].map((worker) => worker.kill()))
   }
   const faults = (await target.calm?.()) ?? {}

@@ -15,6 +15,9 @@ export const countFibers: Layer.Layer<never> = Layer.succeed(Metric.FiberRuntime
 const sample = setTimeout(() => {})
 clearTimeout(sample)
 
+/** How many files and sockets this process has open. */
+export const descriptors = (): number => readdirSync("/dev/fd").length
+
 /** What is alive in this process. Open descriptors stand for connections: sockets, and SQLite's files. */
 export interface Census {
   readonly fibers: number
@@ -27,5 +30,5 @@ export const census = (): Census => ({
   fibers,
   timers: queryObjects(sample.constructor, { format: "summary" }).filter((timer) => timer.includes("_destroyed: false"))
     .length,
-  connections: readdirSync("/dev/fd").length,
+  connections: descriptors(),
 })

@@ -1,12 +1,12 @@
 /** No fiber, timer or connection outlives its client, on any database. */
-import { setTimeout as sleep } from "node:timers/promises"
+import { setImmediate, setTimeout as sleep } from "node:timers/promises"
 import { fromUrl } from "@counterfoil/adapters/url"
 import type { SettingsOptions } from "@counterfoil/core"
 import { type Client, connect } from "@counterfoil/core/promise"
 import { dummyAwsEnvironment, startDynalite, tableUrl } from "../../servers/dynamodb.ts"
 import { databaseUrl, startReplicaSet } from "../../servers/mongodb.ts"
 import { hasMongodb } from "../../servers/stores.ts"
-import { type Census, census, countFibers } from "./census.ts"
+import { type Census, census, countFibers, descriptors } from "./census.ts"
 import type { Part, Report } from "./Figure.ts"
 import { agent, stall, takeTurn } from "./load.ts"
 
@@ -23,7 +23,7 @@ const shown = ({ fibers, timers, connections }: Census): string =>
   `${fibers} fibers, ${timers} timers, ${connections} connections`
 
 /** A socket's descriptor closes a moment after the socket. */
-const SETTLE_MS = 50
+const SETTLE_MS = 10
 
 /** Connects, does the work, and closes while a run hangs, another waits behind it, and their readers are stalled. */
 export const leavesNothing = async (
@@ -42,8 +42,10 @@ export const leavesNothing = async (
   const open = since(before)
   await client.close()
   await Promise.allSettled([waiting.done, reading])
-  await sleep(SETTLE_MS)
-  const left = since(before)
+  await setImmediate()
+  const { fibers, timers } = since(before)
+  for (let tries = 0; tries < 100 && descriptors() > before.connections; tries++) await sleep(SETTLE_MS)
+  const left = { fibers, timers, connections: descriptors() - before.connections }
   report({
     name: `left after closing a client on ${url.split(":")[0]}`,
     value: `${shown(left)} (of ${shown(open)}, with ${readers.length} stalled readers still held)`,

@@ -77,27 +77,33 @@ const overInput = /^InputRejected: .*limit of 33554432 bytes/
 const overEntry = /^InvalidInput: .*limit of 67108864 bytes/
 const overDepth = /^InvalidInput: .*deeper than/
 
-const refused: ReadonlyArray<readonly [string, RegExp, Case]> = [
+type Refusal = readonly [name: string, expected: RegExp, scenario: Case]
+
+const refused: ReadonlyArray<Refusal> = [
   ["input of 32 MiB and a byte", overInput, run(() => text(32 * MIB + 1))],
-  ["input of 320 MiB", overInput, run(() => text(320 * MIB))],
   ["input of 33 MiB in three-byte characters", overInput, run(() => text(33 * MIB, "語"))],
-  ["input of 31 MiB that is six times that as JSON", overInput, run(() => text(31 * MIB, "\u0001"))],
-  ["input with a file of 320 MiB", overInput, run(() => file(320 * MIB))],
   ["input of 33 messages of 1 MiB", overInput, run(() => many(33, text(MIB)))],
-  ["input of 5 million short messages", overInput, run(() => many(5e6, "x"))],
   ["a steer of 33 MiB", overInput, steer(() => text(33 * MIB))],
   ["an entry of 64 MiB and a byte", overEntry, append(() => text(64 * MIB + 1))],
-  ["an entry of 63 MiB that is six times that as JSON", overEntry, append(() => text(63 * MIB, "\u0001"))],
-  ["the same, with one wide character", overEntry, append(() => text(63 * MIB, "\u0001") + "語")],
-  ["an entry of 10 million numbers", overEntry, append(() => custom(many(1e7, 1)))],
-  ["an entry of 3 million small objects", overEntry, append(() => custom(many(3e6, { a: "b", c: "d" })))],
-  ["an entry that doubles at each of 200 levels", overEntry, append(() => custom(nested(200, (half) => [half, half])))],
   ["nesting of 257", overDepth, append(() => custom(nested(257)))],
   ["nesting of a million", overDepth, append(() => custom(nested(1e6)))],
   ["a cycle", overDepth, append(() => custom(cycle()))],
   ["a tool result of 65 MiB", /cannot be stored: .*limit/, returning(() => text(65 * MIB))],
   ["a tool result with nesting of a million", /cannot be stored: .*deeper/, returning(() => nested(1e6))],
   ["a model's reply that never ends", /^ModelError: .*(limit|larger)/, replying(() => ({ text: endless() }))],
+]
+
+/** Far past a limit, or shaped to make it costly to measure. The small version leaves these out. */
+const extreme: ReadonlyArray<Refusal> = [
+  ["input of 320 MiB", overInput, run(() => text(320 * MIB))],
+  ["input of 31 MiB that is six times that as JSON", overInput, run(() => text(31 * MIB, "\u0001"))],
+  ["input with a file of 320 MiB", overInput, run(() => file(320 * MIB))],
+  ["input of 5 million short messages", overInput, run(() => many(5e6, "x"))],
+  ["an entry of 63 MiB that is six times that as JSON", overEntry, append(() => text(63 * MIB, "\u0001"))],
+  ["the same, with one wide character", overEntry, append(() => text(63 * MIB, "\u0001") + "語")],
+  ["an entry of 10 million numbers", overEntry, append(() => custom(many(1e7, 1)))],
+  ["an entry of 3 million small objects", overEntry, append(() => custom(many(3e6, { a: "b", c: "d" })))],
+  ["an entry that doubles at each of 200 levels", overEntry, append(() => custom(nested(200, (half) => [half, half])))],
 ]
 
 const accepted: ReadonlyArray<readonly [string, Case]> = [
@@ -124,7 +130,7 @@ export const refusals: Part = async (report, { small, folder }) => {
     return { error, ms, stored: scene.reply === undefined ? (await session.entries()).length : 0 }
   }
 
-  for (const [name, expected, scenario] of refused) {
+  for (const [name, expected, scenario] of small ? refused : [...refused, ...extreme]) {
     const { error = "It was accepted.", ms, stored } = await play(scenario)
     const problem = stored > 0 ? "Some of it was stored." : expected.test(error) ? undefined : error.slice(0, 200)
     if (problem === undefined) report({ name, value: `refused in ${ms} ms`, ok: ms <= WITHIN_MS, timed: true })
