@@ -10,6 +10,7 @@ import { disks, diskViolations, fillDisk } from "../chaos/disk.ts"
 import { STEADY } from "../chaos/evidence.ts"
 import { inspect } from "../chaos/inspect.ts"
 import { promptProblem } from "../chaos/prompt.ts"
+import { trial } from "../chaos/trial.ts"
 
 /** Two workers take a turn each on the session `s`. */
 const play = async () => {
@@ -130,4 +131,10 @@ it.for(Object.keys(disks))("a full disk (%s) gives a typed error and no receipt,
   expect(outcome.found[0].entries.length).toBeGreaterThan(8)
   expect(kindsIn(diskViolations({ ...outcome, receiptsWhileFull: 1 }))).toEqual(["lost"])
   expect(kindsIn(diskViolations({ ...outcome, errors: ["Error: database or disk is full"] }))).toEqual(["error"])
+})
+
+it("a trial whose workers write to another store than the one that is checked fails", async () => {
+  const target = { url: await freshStoreUrl("sqlite"), directUrl: await freshStoreUrl("sqlite") }
+  const outcome = await trial(target, { seed: "1", kills: 0, failovers: 0 })
+  expect(kindsIn(violationsIn(outcome))).toContain("lost")
 })
