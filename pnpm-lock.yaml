@@ -117,6 +117,25 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  examples/postgres-adapter:
+    dependencies:
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
+    devDependencies:
+      '@counterfoil/conformance':
+        specifier: ^0.1.0
+        version: link:../../packages/conformance
+      '@counterfoil/core':
+        specifier: ^0.1.0
+        version: link:../../packages/core
+      '@types/pg':
+        specifier: ^8.23.1
+        version: 8.23.1
+      effect:
+        specifier: 4.2.3
+        version: 4.2.3
+
   packages/adapters:
     devDependencies:
       '@aws-sdk/client-dynamodb':

@@ -1,0 +1,27 @@
+/** The rules as test cases, for any test runner. */
+import { hidePasswords } from "@counterfoil/core/store"
+import * as Effect from "effect/Effect"
+import { basename } from "node:path"
+import { printable } from "./report.ts"
+import { type Options, prepare, runRule, select } from "./run.ts"
+
+/** One rule, ready to run. It rejects when the rule fails, and calls `skip` when it does not apply. */
+export interface Case {
+  readonly name: string
+  readonly run: (skip: (reason: string) => void) => Promise<void>
+}
+
+/** A suite's title and cases. The adapter is loaded by the first case that runs. Throws if the filter is wrong. */
+export const suiteOf = (target: string | URL, options: Options): { title: string; cases: ReadonlyArray<Case> } => {
+  const subject = Effect.runSync(Effect.cached(prepare(target, options)))
+  const cases = Effect.runSync(select(options.filter)).map((rule): Case => ({
+    name: `${rule.group} ${rule.name}`,
+    run: async (skip) => {
+      const { status, detail } = await Effect.runPromise(Effect.flatMap(subject, (found) => runRule(rule, found)))
+      if (status === "failed") throw new Error(printable(detail))
+      if (status === "skipped") skip(detail)
+    },
+  }))
+  const text = hidePasswords(String(target))
+  return { title: `conformance of ${text.startsWith("file:") ? basename(text) : text}`, cases }
+}

@@ -1,0 +1,35 @@
+/** The account of a failed rule. */
+import { hidePasswords, StoreError } from "@counterfoil/core/store"
+import { relative } from "node:path"
+import { fileURLToPath } from "node:url"
+import type { Rule } from "./Rule.ts"
+import type { Trace } from "./trial/Trace.ts"
+import type { Subject } from "./trial/Trial.ts"
+import { tokenPattern, Violation } from "./trial/Violation.ts"
+
+/** Says which sentence was broken, by which calls, what was expected and what came, why, and how to see it again. */
+export const explain = (rule: Rule, { launch, seed }: Subject, error: unknown, trace: Trace): string => {
+  const violation = error instanceof Violation ? error : unexpected(StoreError.from(error))
+  const calls = violation.calls ?? trace.lines()
+  const target = launch.target.startsWith("file:") ? relative(".", fileURLToPath(launch.target)) : launch.target
+  const account = [
+    `Broken: ${rule.statement}`,
+    ...(calls.length > 0 ? ["Calls:", ...calls.map((line) => `  ${line}`)] : ["Calls: none"]),
+    `At: ${violation.subject}`,
+    `Expected: ${violation.expected}`,
+    `Got: ${violation.got}`,
+    `Usual cause: ${calls.length > 0 || error instanceof Violation ? rule.cause : cannotConnect}`,
+  ]
+  return [
+    account.join("\n").replace(tokenPattern, "#"),
+    `Run it alone: counterfoil conformance ${shellWord(hidePasswords(target))} --filter ${rule.name} --seed ${seed}`,
+    `  or, in a test file, pass { filter: "${rule.name}", seed: ${seed} }`,
+  ].join("\n")
+}
+
+const cannotConnect = "The adapter could not connect. Check the database's address, and that it is running."
+
+const unexpected = ({ reason, message }: StoreError): Violation =>
+  new Violation({ subject: "an error", expected: "no error", got: `${reason}: ${message.slice(0, 2000)}` })
+
+const shellWord = (text: string): string => (/^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`)

@@ -1,0 +1,13 @@
+/** Every rule, in the order in which they run: the simplest first, so that the first failure is the one to read. */
+import type { Rule } from "../Rule.ts"
+import connections from "./connections.ts"
+import durability from "./durability.ts"
+import list from "./list.ts"
+import logs from "./logs.ts"
+import model from "./model.ts"
+import races from "./races.ts"
+import rows from "./rows.ts"
+import values from "./values.ts"
+
+/** The kit's rules. */
+export const rules: ReadonlyArray<Rule> = [rows, logs, values, list, connections, races, model, durability].flat()

@@ -1,0 +1,64 @@
+/** How long the kit waits for an adapter. It goes by real time, whichever clock a rule gives the runtime. */
+import * as Effect from "effect/Effect"
+import { Violation } from "./Violation.ts"
+
+/** The kit's waits, in milliseconds. */
+export interface Timing {
+  /** For one call, retries included, and for opening or closing a connection. 15 s by default. */
+  readonly callMs: number
+  /** For `listSessions` to show a write. 10 s by default. */
+  readonly lagMs: number
+}
+
+interface Wait {
+  /** How many calls' time to allow. */
+  readonly calls?: number
+  /** Says what came in place of an answer. */
+  readonly got?: () => string
+}
+
+/** The waits of one run of the kit. */
+export class Patience {
+  readonly timing: Timing
+  readonly #exhausted = new Set<string>()
+
+  constructor(timing: Partial<Timing> = {}) {
+    this.timing = { callMs: timing.callMs ?? 15_000, lagMs: timing.lagMs ?? 10_000 }
+  }
+
+  /** What has once used up its time gets a tenth from then on: the run has failed, and should end soon. */
+  allowance(what: string, ms: number): number {
+    return this.#exhausted.has(what) ? ms / 10 : ms
+  }
+
+  /** Notes that something has used up its time. */
+  exhaust(what: string): void {
+    this.#exhausted.add(what)
+  }
+
+  /**
+   * Dies with a `Violation` if the effect takes too long, even one that cannot be interrupted. Until then the caller
+   * cannot be interrupted either, so no write is still on its way when the cleaning starts.
+   */
+  within<A, E>(
+    what: string,
+    effect: Effect.Effect<A, E>,
+    { calls = 1, got = (): string => "no answer" }: Wait = {},
+  ): Effect.Effect<A, E> {
+    return Effect.uninterruptible(
+      Effect.callback<A, E>((resume) => {
+        const ms = this.allowance(what, calls * this.timing.callMs)
+        const timer = setTimeout(() => {
+          this.exhaust(what)
+          resume(Effect.die(new Violation({ subject: what, expected: `an answer within ${ms} ms`, got: got() })))
+          fiber.interruptUnsafe()
+        }, ms)
+        const fiber = Effect.runFork(effect)
+        fiber.addObserver((exit) => {
+          clearTimeout(timer)
+          resume(exit)
+        })
+      }),
+    )
+  }
+}

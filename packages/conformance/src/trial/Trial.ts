@@ -1,0 +1,125 @@
+/** What a rule is given: connections to the adapter, names of its own, and other processes. */
+import { type Row, Store, type StoreError, type StoreService } from "@counterfoil/core/store"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Layer from "effect/Layer"
+import * as Scope from "effect/Scope"
+import type { Launch } from "../process/protocol.ts"
+import { type Child, spawn } from "../process/spawn.ts"
+import type { Target } from "../target.ts"
+import { decode, storeOver } from "./answers.ts"
+import { everything, type Send } from "./Call.ts"
+import { checked, type Judge } from "./checked.ts"
+import type { Ledger } from "./Ledger.ts"
+import type { Patience } from "./Patience.ts"
+import { Reference } from "./Reference.ts"
+import { performWithRetries } from "./retry.ts"
+import type { Trace } from "./Trace.ts"
+
+/** The adapter on trial, for one run of the kit. */
+export interface Subject extends Target {
+  readonly launch: Launch
+  readonly patience: Patience
+  readonly seed: number
+}
+
+/**
+ * One connection. Its own operations are **checked**: each answer must equal that of a reference store, which all of
+ * the trial's connections share. So a rule that only makes calls asserts every answer, and the type of each.
+ */
+export interface Connection extends StoreService {
+  /** For races and for the runtime: traced, bounded in time and cleaned up after, but unknown to the reference. */
+  readonly unchecked: StoreService
+  /** The same, for calls as data. */
+  readonly send: Send
+  /** The adapter itself. Whoever writes through it notes the write in the ledger. */
+  readonly raw: StoreService
+  readonly close: Effect.Effect<void>
+}
+
+/** One rule's view of the adapter. Whatever is written through it is deleted when the rule ends. */
+export interface Trial extends Judge {
+  readonly a: Connection
+  readonly b: Connection
+  /** Opens one more connection. */
+  readonly connect: Effect.Effect<Connection, StoreError, Scope.Scope>
+  /** A session id that nobody else has. `id("")` is the prefix of them all. */
+  readonly id: (name: string) => string
+  /** A log id that nobody else has. Keep the name short. */
+  readonly log: (name: string) => string
+  /** A row with a new version and, unless it is given, new data. */
+  readonly row: (id: string, data?: string) => Row
+  /** Reads back every row and log that the reference knows, deleted ones too. */
+  readonly audit: (connection: Connection) => Effect.Effect<void, StoreError>
+  /** Starts a process with its own connection, which serves requests with the `Program` that a module exports. */
+  readonly spawn: (program: URL) => Effect.Effect<Child, StoreError, Scope.Scope>
+  readonly ledger: Ledger
+  readonly seed: number
+}
+
+/** Opens a connection that is closed with the scope, if not before. */
+export const connect = Effect.fnUntraced(function* (
+  name: string,
+  layer: Target["layer"],
+  ledger: Ledger,
+  judge: Judge,
+): Effect.fn.Return<Connection, StoreError, Scope.Scope> {
+  const { patience, trace } = judge
+  const scope = yield* Scope.make()
+  const close = patience.within("close", Scope.close(scope, Exit.void))
+  // One rule is about closing. A bad `close` must not hide what the others found.
+  yield* Effect.addFinalizer(() => Effect.ignoreCause(close))
+  const built = yield* patience.within("connect", Layer.buildWithMemoMap(layer, Layer.makeMemoMapUnsafe(), scope))
+  const raw = Context.get(built, Store)
+  const send: Send = (call) =>
+    Effect.suspend(() => {
+      let got = "no answer"
+      const onRetry = (error: StoreError): void => void (got = `${error.reason}, each time: ${error.message}`)
+      const work = performWithRetries(raw, call, { isResend: ledger.note(call), onRetry })
+      const answer = Effect.map(work, (value) => decode(call, value))
+      return trace.record(name, call, patience.within(call.op, answer, { got: () => got }))
+    })
+  const unchecked = storeOver(raw.maxRecordBytes, send)
+  return { ...checked(name, raw.maxRecordBytes, send, judge), unchecked, send, raw, close }
+})
+
+/** Opens the first two connections of a trial. */
+export const makeTrial = Effect.fnUntraced(function* (
+  { layer, launch, patience, seed }: Subject,
+  ledger: Ledger,
+  trace: Trace,
+): Effect.fn.Return<Trial, StoreError, Scope.Scope> {
+  const reference = new Reference()
+  const judge = { reference, patience, trace }
+  let connections = 0
+  let versions = 0
+  const open = Effect.suspend(() => connect((10 + connections++).toString(36), layer, ledger, judge))
+  return {
+    ...judge,
+    a: yield* open,
+    b: yield* open,
+    connect: open,
+    id: (name) => `kit-${ledger.token}-${name}`,
+    log: (name) => `k${ledger.token}${name}`,
+    // Versions fall and rise, as the runtime's random ones do.
+    row: (id, data) => ({
+      id,
+      version: `${"mzAa"[versions++ % 4]}${ledger.token}-${versions}`,
+      data: data ?? `row ${versions}`,
+    }),
+    audit: (connection) =>
+      Effect.suspend(() =>
+        Effect.all(
+          [
+            ...Array.from(reference.rows.keys(), (id) => connection.getSession(id)),
+            ...Array.from(reference.logs.keys(), (log) => connection.read(log, everything)),
+          ],
+          { discard: true },
+        ),
+      ),
+    spawn: (program) => spawn(launch, program, patience),
+    ledger,
+    seed,
+  }
+})

@@ -1,0 +1,66 @@
+/** Holds each answer of an adapter against the reference's. */
+import type { Page, Row, StoreError, StoreService } from "@counterfoil/core/store"
+import * as Effect from "effect/Effect"
+import { isDeepStrictEqual } from "node:util"
+import { storeOver } from "./answers.ts"
+import type { Call, Send } from "./Call.ts"
+import type { Patience } from "./Patience.ts"
+import { byBytes, isOnPage, type Reference } from "./Reference.ts"
+import type { Trace } from "./Trace.ts"
+import { mismatch, showCall, Violation } from "./Violation.ts"
+
+/** What the connections of one trial share. */
+export interface Judge {
+  readonly reference: Reference
+  readonly patience: Patience
+  readonly trace: Trace
+}
+
+/** A store that dies with a `Violation` at its first wrong answer. Calls that overlap must not depend on each other. */
+export const checked = (name: string, maxRecordBytes: number, send: Send, judge: Judge): StoreService => {
+  const unchecked = storeOver(maxRecordBytes, send)
+  return storeOver(maxRecordBytes, (call) =>
+    Effect.suspend(() => {
+      const expected = judge.reference.apply(call)
+      const answer = call.op === "listSessions" ? caughtUp(unchecked, call.page, expected, judge.patience) : send(call)
+      return Effect.tap(answer, (got) => compare(name, call, expected, got, judge.trace))
+    }),
+  )
+}
+
+/** Dies with a `Violation` unless a call got the expected answer. */
+export const compare = (
+  name: string,
+  call: Call,
+  expected: unknown,
+  got: unknown,
+  trace: Trace,
+): Effect.Effect<void> => {
+  if (isDeepStrictEqual(got, expected)) return Effect.void
+  const { subject, expected: left, got: right } = mismatch(`${name}.${showCall(call)}`, expected, got)
+  return Effect.die(new Violation({ subject, expected: left, got: right, calls: trace.lines(call) }))
+}
+
+const caughtUp = Effect.fnUntraced(function* (
+  store: StoreService,
+  page: Page,
+  expected: unknown,
+  patience: Patience,
+): Effect.fn.Return<ReadonlyArray<Row>, StoreError> {
+  const deadline = performance.now() + patience.allowance("lag", patience.timing.lagMs)
+  for (let pause = 10; ; pause = Math.min(250, pause * 2)) {
+    // Read before the call: a list that was asked for in time is never the last word.
+    const isLate = performance.now() > deadline
+    const rows = yield* store.listSessions(page)
+    if (isDeepStrictEqual(rows, expected) || !lagExplains(rows, page)) return rows
+    if (isLate) {
+      patience.exhaust("lag")
+      return rows
+    }
+    yield* Effect.sleep(pause)
+  }
+})
+
+const lagExplains = (rows: ReadonlyArray<Row>, page: Page): boolean =>
+  rows.length <= page.limit &&
+  rows.every(({ id }, index) => isOnPage(id, page) && byBytes(rows[index - 1]?.id ?? "", id) < 0)
