@@ -90,10 +90,12 @@ it("imports a lossless export once, and nothing of a session that is cut short",
 describe.each([
   ["missing", () => undefined],
   ["garbled", (data) => data.slice(0, -9)],
-])("a session with a %s record", (_, change) => {
+  ["orphaned", (data, parentId) => data.replace(parentId, "nowhere")],
+])("a session with one %s record", (_, change) => {
   const damaged = async () => {
     const store = await filled()
-    await store.damage("b", ({ seq, data }) => (seq === 4 ? change(data) : data))
+    const { parentId } = (await store.json("show", "b"))[4]
+    await store.damage("b", ({ seq, data }) => (seq === 4 ? change(data, parentId) : data))
     return store
   }
 

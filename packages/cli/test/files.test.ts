@@ -93,7 +93,7 @@ it("names the line within an indented value", async () => {
 
 it("makes no store for a file that it cannot read", async () => {
   const db = freshPath(".db")
-  for (const file of [freshPath(), import.meta.dirname, saved(Buffer.from("\ufeff{}", "utf16le"))]) {
+  for (const file of [freshPath(), saved("\n"), import.meta.dirname, saved(Buffer.from("\ufeff{}", "utf16le"))]) {
     expect(await counterfoil(["replay", file, "--store", `sqlite:${db}`])).toMatchObject({ status: 1 })
   }
   expect(existsSync(db)).toBe(false)
@@ -146,7 +146,7 @@ describe("fuzzed files", () => {
   it("give a sound session from a lossless export, or none", async () => {
     const [source, target] = [await freshStore(), await freshStore()]
     await source.ok("replay", saved(jsonl([two[0]])))
-    await target.ok("import", saved(""))
+    await target.client()
     const [first, ...rest] = (await source.ok("export")).split("\n")
     const random = seeded(2)
     const stored = []

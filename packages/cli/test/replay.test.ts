@@ -46,7 +46,7 @@ describe.each(["replay", "import"])("%s", (command) => {
   it("holds no message twice when two run at once", async () => {
     const store = await freshStore()
     const input = [{ id: "a", messages: [1, 2, 3].flatMap(toolTurn) }]
-    await store.ok("import", saved(""))
+    await store.client()
     const file = saved(jsonl(input))
     const statuses = await Promise.all([store.run(command, file), store.run(command, file)])
     expect(statuses.map(({ status }) => status)).toContain(0)

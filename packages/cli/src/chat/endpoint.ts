@@ -56,5 +56,7 @@ export const agentFor = Effect.fnUntraced(function* (
   return yield* Agent.make({
     model: Layer.provide(OpenAiLanguageModel.model(name), client),
     system: args.text("system"),
+    // Someone is waiting, and the usual cause is an endpoint that was never started.
+    modelRetries: 2,
   })
 })

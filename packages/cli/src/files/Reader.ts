@@ -58,5 +58,8 @@ export const openReader = Effect.fnUntraced(function* (
   const items = itemsOf(source)
   const read = Effect.tryPromise({ try: async () => (await items.next()).value, catch: failureOf(file) })
   const ahead = [yield* read]
+  // A failed export leaves an empty file, and restoring that must not pass for a success.
+  if (ahead[0] === undefined)
+    return yield* new Failure({ message: `${file === "-" ? "stdin" : file} holds no sessions.` })
   return { next: Effect.suspend(() => (ahead.length > 0 ? Effect.succeed(ahead.pop()) : read)) }
 })
