@@ -17,6 +17,7 @@ import { getRow, notFound, type SessionRow } from "./log/rows.ts"
 import { commitsOf } from "./log/scan.ts"
 import { currentClient } from "./session/Client.ts"
 import type { Store } from "./Store.ts"
+import type { Commit } from "./log/Commit.ts"
 
 const SessionLine = Schema.Struct({
   type: Schema.Literal("session"),
@@ -62,14 +63,25 @@ const liveRow = Effect.fnUntraced(function* (
   return row?.state === "live" ? [db, row] : yield* notFound(id)
 })
 
+/** An expiry's tombstone is left out, or the copy would be deleted too. */
+const audited = (db: Db, row: SessionRow, audit: Audit): Stream.Stream<Commit, ReadError> =>
+  commitsOf(db, row).pipe(
+    Stream.filter(({ facts }) => facts.expired !== true),
+    Stream.mapEffect((commit) =>
+      Effect.as(
+        decoding(row.id, () => audit.add(commit)),
+        commit,
+      ),
+    ),
+  )
+
 /** The lines of a session. At damage, the stream gives every whole commit before it, and then fails with no `end`. */
 export const read = (id: string): Stream.Stream<Line, ExportError, Store> =>
   Stream.unwrap(
     Effect.map(liveRow(id), ([db, row]) => {
       const { createdAt, parentId } = row
-      let commits = 0
-      const lines = Stream.map(commitsOf(db, row), ({ token, at, lease, entries, body }): Array<Line> => {
-        commits += 1
+      const audit = new Audit()
+      const lines = Stream.map(audited(db, row, audit), ({ token, at, lease, entries, body }): Array<Line> => {
         const commit: Line = { type: "commit", token, at, ...(lease !== undefined && { lease }), facts: body }
         return [...entries.map((entry): Line => ({ type: "entry", entry })), commit]
       })
@@ -82,7 +94,7 @@ export const read = (id: string): Stream.Stream<Line, ExportError, Store> =>
       }
       return Stream.succeed(first).pipe(
         Stream.concat(Stream.flattenIterable(lines)),
-        Stream.concat(Stream.sync((): Line => ({ type: "end", commits }))),
+        Stream.concat(Stream.sync((): Line => ({ type: "end", commits: audit.commits }))),
       )
     }),
   )
@@ -93,7 +105,7 @@ export const verify = Effect.fnUntraced(function* (
 ): Effect.fn.Return<{ readonly commits: number; readonly entries: number }, ExportError, Store> {
   const [db, row] = yield* liveRow(id)
   const audit = new Audit()
-  yield* Stream.runForEach(commitsOf(db, row), (commit) => decoding(id, () => audit.add(commit)))
+  yield* Stream.runDrain(audited(db, row, audit))
   return { commits: audit.commits, entries: audit.entries }
 })
 
@@ -116,7 +128,7 @@ const seedsOf = <E, R>(
     pending = []
     copyJson(facts, "facts", bounds)
     try {
-      if ("e" in facts) throw new Damage(seq, "has malformed facts")
+      if ("e" in facts || "expired" in facts) throw new Damage(seq, "has malformed facts")
       const commit = { seq, token, at, lease, entries, body: facts }
       audit.add({ ...commit, facts: decodeFacts(facts, { sessionId: id, seq, entries }) })
       return facts.head === undefined && blocksOf(entries).length > 1
@@ -167,7 +179,8 @@ export const write = Effect.fnUntraced(function* <E, R>(
   first: unknown,
   rest: Stream.Stream<unknown, E, R>,
 ): Effect.fn.Return<string, E | WriteError | SessionExists, R | Store> {
-  const { db } = yield* currentClient
+  const client = yield* currentClient
+  const { db } = client
   const session = yield* Effect.mapError(
     decodeSessionLine(first),
     () => new InvalidInput({ message: "An export must start with a session line: type, format, id and createdAt." }),
@@ -176,5 +189,5 @@ export const write = Effect.fnUntraced(function* <E, R>(
   if (session.parentId !== undefined) yield* checked(() => admitId(session.parentId))
   if (session.format > FORMAT) return yield* unsupported(id, session.format)
   const seeds = Stream.suspend(() => seedsOf(db, id, rest))
-  return yield* bear(db, id, session, seeds, () => Effect.succeed(id))
+  return yield* client.finishing(() => bear(db, id, session, seeds, () => Effect.succeed(id)))
 })

@@ -14,6 +14,7 @@ import { handleOf, type Session } from "./session/Handle.ts"
 import { Seat } from "./session/Seat.ts"
 import { Settings } from "./Settings.ts"
 import type { Store } from "./Store.ts"
+import { erase } from "./session/removal.ts"
 
 export type { ForkOptions } from "./session/branching.ts"
 export type { CompactOptions } from "./session/compaction.ts"
@@ -34,6 +35,16 @@ export interface OpenOptions {
   readonly agent?: Agent | undefined
 }
 
+/** Reads the log of a row that was live a moment ago. */
+const load = (seat: Seat, withPath: boolean): Effect.Effect<"live" | "expired" | "gone", ReadError | ClientClosed> =>
+  Effect.catchTag(
+    seat.use(({ log }) =>
+      Effect.map(log.refresh({ withPath, rowIsFresh: true }), () => (log.head.expired === true ? "expired" : "live")),
+    ),
+    "SessionNotFound",
+    () => Effect.succeed("gone" as const),
+  )
+
 /** `undefined` means that someone else got there first. */
 const create = Effect.fnUntraced(function* (
   client: Client,
@@ -41,7 +52,7 @@ const create = Effect.fnUntraced(function* (
   agent: Agent | undefined,
   publisher: Publisher,
 ) {
-  const { row, ours } = yield* createRow(client.db, id, { state: "live" })
+  const { row, ours } = yield* client.finishing(() => createRow(client.db, id, { state: "live" }))
   if (row?.state !== "live" || !ours) return undefined
   const seat = new Seat(client, row, agent, publisher)
   client.release(client.acquire(row, true))
@@ -66,13 +77,9 @@ export const open = Effect.fnUntraced(function* (
       continue
     }
     const seat = new Seat(client, row, agent, publisher)
-    const loaded = seat.use(({ log }) =>
-      Effect.as(log.refresh({ withPath: agent !== undefined, rowIsFresh: true }), true),
-    )
-    if (yield* Effect.catchTag(loaded, "SessionNotFound", () => Effect.succeed(false))) {
-      yield* announce(seat)
-      return handleOf(seat)
-    }
+    const found = yield* load(seat, agent !== undefined)
+    if (found === "live") return yield* Effect.as(announce(seat), handleOf(seat))
+    if (found === "expired") yield* client.finishing(() => erase(client, row))
   }
 })
 
@@ -84,12 +91,7 @@ export const get = Effect.fnUntraced(function* (
   const row = yield* getRow(client.db, yield* checked(() => admitId(options.id)))
   if (row?.state !== "live") return undefined
   const seat = new Seat(client, row, options.agent, yield* Publisher)
-  return yield* seat
-    .use(({ log }) => log.refresh({ rowIsFresh: true }))
-    .pipe(
-      Effect.map(() => handleOf(seat)),
-      Effect.catchTag("SessionNotFound", () => Effect.undefined),
-    )
+  return (yield* load(seat, false)) === "live" ? handleOf(seat) : undefined
 })
 
 /** Checks an id and entries as `open` and `append` would, and touches no store. Use it before a job of many writes. */

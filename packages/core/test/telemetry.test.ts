@@ -40,7 +40,7 @@ beforeAll(async () => {
   })
   const session = await client.open("traced")
   await session.run(SECRET).done
-  await expect(session.run(SECRET).done).rejects.toThrow(SECRET)
+  await expect(session.run(SECRET).done).rejects.toThrow("Cannot read")
 })
 
 test("a run's span holds those of its model calls, tools and store calls", () => {

@@ -16,6 +16,7 @@ import { promptOf } from "./prompt.ts"
 import { type Reply, ReplyBuilder } from "./Reply.ts"
 import * as Metric from "effect/Metric"
 import { countTokens, modelRetries, type SpanPlan, traced, usageAttributes } from "../telemetry.ts"
+import { redacted } from "./redact.ts"
 
 /** How patient to be with a provider. Times are in milliseconds. */
 export interface Patience {
@@ -41,19 +42,23 @@ const OVERFLOW =
 const describe = (cause: unknown): string =>
   cause instanceof Error ? cause.message : Predicate.isObject(cause) ? JSON.stringify(cause) : String(cause)
 
-const modelError = (cause: unknown): ModelError => {
+const modelError = (cause: unknown, messages: ReadonlyArray<Message>): ModelError => {
   if (cause instanceof ModelError) return cause
   const message = describe(cause)
   const details = AiError.isAiError(cause) && "metadata" in cause.reason ? JSON.stringify(cause.reason.metadata) : ""
-  return new ModelError({ reason: OVERFLOW.test(message + details) ? "Overflow" : "Provider", message, cause })
+  return new ModelError({
+    reason: OVERFLOW.test(message + details) ? "Overflow" : "Provider",
+    message: redacted(message, promptOf(messages)),
+    cause,
+  })
 }
 
 /** An error inside a stream has no status, so its wording is all there is to go by. */
 const PASSING = /overloaded|rate.?limit|server_error|api_error/i
 
-const isPassing = ({ reason, cause, message }: ModelError): boolean =>
+const isPassing = ({ reason, cause }: ModelError): boolean =>
   reason === "Provider" &&
-  (AiError.isAiError(cause) ? cause.isRetryable : !(cause instanceof Error) && PASSING.test(message))
+  (AiError.isAiError(cause) ? cause.isRetryable : !(cause instanceof Error) && PASSING.test(describe(cause)))
 
 const attempt = Effect.fnUntraced(function* (question: Question): Effect.fn.Return<ReplyBuilder, ModelError> {
   const { model, messages, toolkit, bounds, patience, delta } = question
@@ -83,7 +88,7 @@ const attempt = Effect.fnUntraced(function* (question: Question): Effect.fn.Retu
   const parts = Stream.suspend(() => streamOf(model, promptOf(messages), toolkit))
   yield* Effect.raceFirst(Stream.runForEachArray(parts, take), watchdog).pipe(
     Effect.catchDefect(Effect.fail),
-    Effect.mapError(modelError),
+    Effect.mapError((cause) => modelError(cause, messages)),
     // Effect's own spans would record the provider's error, which may quote the prompt.
     Effect.withTracerEnabled(false),
   )

@@ -100,7 +100,13 @@ const runCalls = (
       answers.push(answer) < calls.length ? context.record({ messages: messageOf(answer) }) : Effect.void,
     )
   const concurrency = Math.max(1, Math.min(setup.toolConcurrency, calls.length))
-  return Effect.as(Effect.forEach(calls, settle, { concurrency, discard: true }), answers)
+  const keepLast = Effect.suspend(() =>
+    Effect.ignoreCause(context.record({ messages: answers.slice(calls.length - 1).map(messageOf) })),
+  )
+  return Effect.forEach(calls, settle, { concurrency, discard: true }).pipe(
+    Effect.onInterrupt(() => (answers.length === calls.length ? keepLast : Effect.void)),
+    Effect.as(answers),
+  )
 }
 
 const askModel = Effect.fnUntraced(function* (setup: Setup, context: RunContext): Effect.fn.Return<Step, RunError> {

@@ -53,7 +53,7 @@ export interface AgentTool {
   readonly timeout?: number | undefined
   /** It is absent when no call ever needs approval. */
   readonly needsApproval?: ((call: Call, context: RunContext) => Effect.Effect<Verdict, unknown>) | undefined
-  readonly run: (call: Call, info: CallInfo) => Effect.Effect<Output, unknown>
+  readonly run: (call: Call, info: CallInfo, context: RunContext) => Effect.Effect<Output, unknown>
 }
 
 /** An agent's tools, by name. */
@@ -111,9 +111,10 @@ const storable = (call: Call, { result, failed, modelOutput }: Output, bounds: B
 export const runCall = Effect.fnUntraced(function* (
   tools: AgentTools,
   call: Call,
-  { sessionId, runId, logId, bounds }: RunContext,
+  context: RunContext,
   defaultTimeout: number,
 ): Effect.fn.Return<Answer> {
+  const { sessionId, runId, logId, bounds } = context
   const { id: toolCallId, name } = call.part
   const tool = tools.get(name)
   if (tool === undefined) {
@@ -128,7 +129,7 @@ export const runCall = Effect.fnUntraced(function* (
   const late = `The tool ${name} was stopped after ${duration} ms. It may or may not have taken effect.`
   const started = yield* Clock.monotonicTimeNanos
   const result = yield* Effect.suspend(() =>
-    tool.run(call, { sessionId, runId, toolCallId, idempotencyKey: `${logId}_${call.ref}` }),
+    tool.run(call, { sessionId, runId, toolCallId, idempotencyKey: `${logId}_${call.ref}` }, context),
   ).pipe(
     Effect.matchCause({
       onSuccess: (output) => storable(call, output, bounds),

@@ -13,6 +13,9 @@ const sessionId = text
 /** `replace` marks the delta that a late watcher gets first: it is all of the message so far. */
 const delta = { runId, delta: text, replace: optionalKey(Schema.Boolean) }
 
+/** A call's index in its message. It is there only when the provider gave several of those calls one id. */
+const position = optionalKey(number)
+
 const Known = Schema.TaggedUnion({
   /** A run that goes on from an unfinished one names it in `resumes`, and starts with its `usage`. */
   RunStarted: {
@@ -28,8 +31,8 @@ const Known = Schema.TaggedUnion({
   TextDelta: delta,
   ReasoningDelta: delta,
   TextComplete: { runId, content: text },
-  ToolCall: { runId, callId: text, toolName: text, arguments: Schema.Json },
-  ToolResult: { runId, callId: text, output: Schema.Json, durationMs: number, status: ToolStatus },
+  ToolCall: { runId, callId: text, position, toolName: text, arguments: Schema.Json },
+  ToolResult: { runId, callId: text, position, output: Schema.Json, durationMs: number, status: ToolStatus },
   MessageCompleted: { runId, entryId: text, role: Role },
   ApprovalRequested: { runId, approvalId: text, callId: text, toolName: text, arguments: Schema.Json },
   TurnCompleted: { runId, iteration: number, finishReason: text, usage: Usage },

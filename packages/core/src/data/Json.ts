@@ -1,7 +1,7 @@
 /** Values that read back exactly as they were written. */
 import type * as Schema from "effect/Schema"
 import { InvalidInput } from "../errors.ts"
-import { fitsIn } from "./text.ts"
+import { jsonBytes } from "./text.ts"
 
 /** A JSON value. */
 export type Json = Schema.Json
@@ -14,6 +14,37 @@ export interface Bounds {
 
 /** What each value counts towards the size, at the least. It bounds the work on a huge array of tiny values. */
 const NODE_BYTES = 16
+
+/** Adds up a value's size, and stops at the first excess. It is `undefined` for one that nests too deeply to tell. */
+const sizeOf = (root: unknown, bounds: Bounds, sizeOfText: (text: string) => number): number | undefined => {
+  let size = 0
+  const add = (value: unknown, depth: number): boolean => {
+    if (depth > bounds.depth) return false
+    const bytes =
+      typeof value === "string" ? sizeOfText(value) : ArrayBuffer.isView(value) ? (value.byteLength * 4) / 3 : 0
+    if ((size += Math.max(bytes, NODE_BYTES)) > bounds.bytes) return false
+    if (Array.isArray(value)) {
+      for (let index = 0; index < value.length; index++) if (!add(value[index], depth + 1)) return false
+    } else if (isPlain(value)) {
+      for (const key in value) {
+        size += sizeOfText(key)
+        if (!add(value[key], depth + 1)) return false
+      }
+    }
+    return true
+  }
+  return add(root, 0) || size > bounds.bytes ? size : undefined
+}
+
+/** Whether a value would take more than the limit as JSON. It copies nothing, so a huge one is refused quickly. */
+export const exceeds = (value: unknown, bounds: Bounds): boolean => {
+  const least = sizeOf(value, bounds, (text) => text.length) ?? 0
+  // An escaped character takes up to six bytes.
+  return (
+    least > bounds.bytes ||
+    (least * 6 > bounds.bytes && (sizeOf(value, bounds, (text) => jsonBytes(text, bounds.bytes)) ?? 0) > bounds.bytes)
+  )
+}
 
 /** The error for a value past its size limit. */
 export const tooLarge = (name: string, limit: number): InvalidInput =>
@@ -29,8 +60,8 @@ const describe = (value: unknown): string => {
  * and `-0` is `0`. Throws `InvalidInput`, naming the field, for anything else that JSON would change.
  */
 export const copyJson = (root: unknown, name: string, bounds: Bounds): Json => {
+  if (exceeds(root, bounds)) throw tooLarge(name, bounds.bytes)
   const path: Array<string | number> = []
-  let size = 0
   const refuse = (problem: string): never => {
     const field = path.slice(0, 8).map((key) => (typeof key === "number" ? `[${key}]` : `.${key.slice(0, 40)}`))
     throw new InvalidInput({ message: `${name}${field.join("")} ${problem}.` })
@@ -42,26 +73,17 @@ export const copyJson = (root: unknown, name: string, bounds: Bounds): Json => {
     return result
   }
   const copy = (value: unknown): Json => {
-    size += typeof value === "string" ? Math.max(value.length, NODE_BYTES) : NODE_BYTES
-    if (size > bounds.bytes) throw tooLarge(name, bounds.bytes)
     if (typeof value === "string" || typeof value === "boolean" || value === null) return value
     if (typeof value === "number" && Number.isFinite(value)) return value === 0 ? 0 : value
-    if (Array.isArray(value)) {
-      if (value.length * NODE_BYTES > bounds.bytes) throw tooLarge(name, bounds.bytes)
-      return Object.freeze(Array.from(value, (item, index) => child(index, item)))
-    }
+    if (Array.isArray(value)) return Object.freeze(Array.from(value, (item, index) => child(index, item)))
     if (!isPlain(value)) return refuse(`is ${describe(value)}, which JSON cannot hold`)
     const fields: Array<[string, Json]> = []
     for (const key of Object.keys(value)) {
-      size += key.length
       if (value[key] !== undefined) fields.push([key, child(key, value[key])])
     }
     return Object.freeze(Object.fromEntries(fields))
   }
-  const result = copy(root)
-  // An escaped character takes up to six bytes.
-  if (size * 6 > bounds.bytes && !fitsIn(JSON.stringify(result), bounds.bytes)) throw tooLarge(name, bounds.bytes)
-  return result
+  return copy(root)
 }
 
 const isPlain = (value: unknown): value is Record<string, unknown> => {

@@ -36,6 +36,9 @@ export class Walk {
   }
 }
 
+/** Beside its text, an entry is its own objects and those of the view and the prompt that are made from it. */
+const memoryOf = (entry: Entry): number => weightOf(entry) + 550
+
 /** An ephemeral message, and the entry that it follows. */
 export interface Aside {
   readonly afterId: string | undefined
@@ -60,9 +63,9 @@ export class Path {
     return this.#entries.at(-1)?.id
   }
 
-  /** Roughly how many characters the path holds. */
+  /** Roughly how many bytes of memory the path holds. */
   get weight(): number {
-    return (this.#weight ??= this.#entries.reduce((sum, entry) => sum + weightOf(entry), 0))
+    return (this.#weight ??= this.#entries.reduce((sum, entry) => sum + memoryOf(entry), 0))
   }
 
   /** The path that ends at one of this path's entries, if all of it is here. */
@@ -79,7 +82,7 @@ export class Path {
       this.#entries = this.#entries.slice(Math.max(first, 0))
       this.#weight = this.#view = undefined
     }
-    if (this.#weight !== undefined) this.#weight += weightOf(entry)
+    if (this.#weight !== undefined) this.#weight += memoryOf(entry)
     this.#view?.view.add(entry)
   }
 

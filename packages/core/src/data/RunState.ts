@@ -6,10 +6,15 @@ import { addUsage, type Usage } from "./Usage.ts"
 /** A call with no result yet. It has an `approvalId` while it waits for `approve` or `deny`. */
 export interface PendingCall {
   readonly callId: string
+  /** Its index in its message, when the provider gave several of those calls one id. */
+  readonly position?: number
   readonly toolName: string
   readonly arguments: Json
   readonly approvalId?: string
 }
+
+/** A call that waits for `approve` or `deny`. */
+export type Approval = PendingCall & { readonly approvalId: string }
 
 /** Where a run stands. `abandoned` means that its holder is gone, and `resume` can go on from its last commit. */
 export interface RunState {
@@ -51,6 +56,12 @@ const ended = (state: RunState, ending: Partial<RunState>): RunState => ({ ...st
 const completedAs = (finishReason: string): RunState["status"] =>
   finishReason === "paused" ? "paused" : finishReason === "approval" ? "awaiting-approval" : "completed"
 
+/** An approval's id ends with its call's position. */
+const positionIn = (approvalId: string): number => Number(approvalId.slice(approvalId.lastIndexOf("_") + 1))
+
+const isAt = ({ position, approvalId }: PendingCall, wanted: number | undefined): boolean =>
+  wanted === undefined || (position ?? (approvalId === undefined ? wanted : positionIn(approvalId))) === wanted
+
 const reduce = (before: RunState, event: AgentEvent): RunState => {
   const state = event.runId === before.runId ? before : { ...initial, runId: event.runId, status: "running" as const }
   switch (event._tag) {
@@ -62,21 +73,22 @@ const reduce = (before: RunState, event: AgentEvent): RunState => {
       return { ...state, text: (event.replace === true ? stored(state) : state.text) + event.delta }
     case "TextComplete":
       return { ...state, text: stored(state) + event.content, storedLength: state.storedLength + event.content.length }
-    case "ToolCall":
+    case "ToolCall": {
+      const { callId, position, toolName } = event
+      const call = { callId, ...(position !== undefined && { position }), toolName, arguments: event.arguments }
+      return { ...state, openCalls: [...state.openCalls, call] }
+    }
     case "ApprovalRequested": {
-      const call = { callId: event.callId, toolName: event.toolName, arguments: event.arguments }
-      if (event._tag === "ToolCall") return { ...state, openCalls: [...state.openCalls, call] }
-      const asked = { ...call, approvalId: event.approvalId }
-      const index = state.openCalls.findIndex((open) => JSON.stringify(open) === JSON.stringify(call))
+      const { callId, toolName, approvalId } = event
+      const index = state.openCalls.findIndex((call) => call.callId === callId && isAt(call, positionIn(approvalId)))
+      const asked = { ...state.openCalls[index], callId, toolName, arguments: event.arguments, approvalId }
       return { ...state, openCalls: index < 0 ? [...state.openCalls, asked] : state.openCalls.with(index, asked) }
     }
-    case "ToolResult": {
-      // Providers may give several calls one id, and one that waits for approval can only be denied.
-      const same = state.openCalls.filter((call) => call.callId === event.callId)
-      const closed =
-        same.find((call) => call.approvalId === undefined) ?? (event.status === "denied" ? same[0] : undefined)
-      return { ...state, openCalls: state.openCalls.filter((call) => call !== closed) }
-    }
+    case "ToolResult":
+      return {
+        ...state,
+        openCalls: state.openCalls.filter((call) => call.callId !== event.callId || !isAt(call, event.position)),
+      }
     case "TurnCompleted":
       return { ...state, usage: addUsage(state.usage, event.usage) }
     case "RunCompleted":
@@ -86,7 +98,7 @@ const reduce = (before: RunState, event: AgentEvent): RunState => {
         usage: event.totalUsage,
       })
     case "RunCancelled":
-      return ended(state, { status: "cancelled" })
+      return ended(state, { status: "cancelled", openCalls: [] })
     case "RunFailed":
       return ended(state, {
         status: event.errorKind === "Abandoned" ? "abandoned" : "failed",

@@ -4,7 +4,7 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { InvalidInput } from "../errors.ts"
 import { type EntryBody, MessageMarks } from "./Entry.ts"
-import { type Bounds, copyJson, type Json, lengthOf, tooLarge } from "./Json.ts"
+import { type Bounds, copyJson, exceeds, type Json, tooLarge } from "./Json.ts"
 import { type FilePart, Message, type Metadata, type Part, PARTS_OF, type Role } from "./Message.ts"
 import { fitsIn, isBlank } from "./text.ts"
 
@@ -122,17 +122,15 @@ export const admit = (input: Input, bounds: Bounds): Admitted =>
 const saysSomething = (item: Admitted[number]): boolean =>
   "message" in item && item.message.content.some((part) => part.type !== "text" || !isBlank(part.text))
 
+/** What each entry of a run's input counts towards its size, at the least. */
+const LEAST_ENTRY_BYTES = 256
+
 /** Checks a run's input: all of it within `bounds`, and with something for the model to answer. */
 export const admitRunInput = (input: Input, bounds: Bounds): Admitted => {
-  const admitted: Array<Admitted[number]> = []
-  let length = 0
-  for (const entry of listOf(input)) {
-    const item = admitOne(entry, Array.isArray(input) ? `input[${admitted.length}]` : "input", bounds)
-    admitted.push(item)
-    if ((length += lengthOf(item)) > bounds.bytes) throw tooLarge("input", bounds.bytes)
-  }
-  if (length * 6 > bounds.bytes && !fitsIn(JSON.stringify(admitted), bounds.bytes))
-    throw tooLarge("input", bounds.bytes)
+  const whole = { ...bounds, depth: bounds.depth + ENVELOPE_DEPTH + 1 }
+  const many = listOf(input).length
+  if ((many - 1) * LEAST_ENTRY_BYTES > bounds.bytes || exceeds(input, whole)) throw tooLarge("input", bounds.bytes)
+  const admitted = admit(input, bounds)
   if (!admitted.some(saysSomething)) throw new InvalidInput({ message: "input is empty. Send some text or a file." })
   return admitted
 }

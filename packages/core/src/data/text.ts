@@ -23,6 +23,20 @@ export const splitBytes = (text: string, limit: number): Array<string> => {
 export const clip = (text: string, length: number): string =>
   text.length <= length ? text : text.slice(0, length).replace(/[\ud800-\udbff]$/, "")
 
+const SLICE = 2 ** 20
+
+/** The UTF-8 bytes of a text as a JSON string, counted a slice at a time until they pass `limit`. */
+export const jsonBytes = (text: string, limit: number): number => {
+  if (text.length < 64 && /^[ !#-[\]-~]*$/.test(text)) return text.length
+  let bytes = 0
+  for (let at = 0; at < text.length && bytes <= limit;) {
+    const slice = clip(text.slice(at), SLICE)
+    bytes += encoder.encode(JSON.stringify(slice)).length - 2
+    at += slice.length
+  }
+  return bytes
+}
+
 /** Whether providers would refuse the text as empty. */
 export const isBlank = (text: string): boolean => !/\S/.test(text)
 

@@ -6,6 +6,7 @@ import type { Json } from "../data/Json.ts"
 import { Message, textOf } from "../data/Message.ts"
 import { clip } from "../data/text.ts"
 import type { Usage } from "../data/Usage.ts"
+import { callsOf } from "../data/calls.ts"
 
 /** How another process reaches the holder of a run. */
 export const Signal = Schema.Union([
@@ -26,6 +27,8 @@ export const RareFacts = Schema.Struct({
   decided: Schema.optionalKey(Schema.String),
   /** The messages of every steer so far are now entries. */
   steered: Schema.optionalKey(Schema.Boolean),
+  /** The tombstone of `expire`. Nothing follows it, so no write can slip in before the row is marked. */
+  expired: Schema.optionalKey(Schema.Boolean),
   compactionFailed: Schema.optionalKey(Schema.Boolean),
 })
 
@@ -76,12 +79,16 @@ const eventsOf = (runId: string, entry: Entry | undefined): Array<AgentEvent> =>
   if (entry.meta !== true) {
     const content = message.role === "assistant" ? textOf(message) : ""
     if (content !== "") events.push({ _tag: "TextComplete", runId, content })
+    const calls = message.content.length > 1 ? callsOf(entry.id, message) : []
     for (const part of message.content) {
       if (part.type === "tool-call") {
-        events.push({ _tag: "ToolCall", runId, callId: part.id, toolName: part.name, arguments: part.params })
+        const call = calls.find((candidate) => candidate.part === part)
+        const place = call?.ambiguous === true && { position: call.position }
+        events.push({ _tag: "ToolCall", runId, callId: part.id, ...place, toolName: part.name, arguments: part.params })
       } else if (part.type === "tool-result") {
         const status = part.status ?? "success"
-        events.push({ _tag: "ToolResult", runId, callId: part.id, output: part.result, durationMs, status })
+        const place = part.position !== undefined && { position: part.position }
+        events.push({ _tag: "ToolResult", runId, callId: part.id, ...place, output: part.result, durationMs, status })
       }
     }
   }

@@ -37,6 +37,7 @@ export const Head = Schema.Struct({
   keys: Schema.Array(Schema.Struct({ key: Schema.String, input: Schema.String, runId: Schema.String })),
   /** The calls that wait for approval. */
   waiting: Schema.Array(Schema.String),
+  expired: optional(Schema.Boolean),
   breaker: optional(Schema.Struct({ failures: Schema.Finite, at: Schema.Finite })),
 })
 export type Head = typeof Head.Type
@@ -105,6 +106,7 @@ export const advance = (before: Head, { at, entries, facts }: Pick<Commit, "at" 
   }
   if (compacted) head.breaker = undefined
   if (facts.compactionFailed === true) head.breaker = { failures: (before.breaker?.failures ?? 0) + 1, at }
+  if (facts.expired === true) head.expired = true
   if (facts.decided !== undefined) head.waiting = head.waiting.filter((ref) => ref !== facts.decided)
 
   if (facts.runId === undefined) {

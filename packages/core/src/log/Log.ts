@@ -20,7 +20,7 @@ import { encodeFacts } from "./facts.ts"
 import { advance, EMPTY, type Head } from "./Head.ts"
 import { LOCAL_ID } from "./Ids.ts"
 import { type Header, NO_TOKEN } from "./record.ts"
-import { confirmRead, confirmWrite, outcomeUnknown, type SessionRow } from "./rows.ts"
+import { confirmRead, confirmWrite, notFound, outcomeUnknown, type SessionRow } from "./rows.ts"
 import { FIRST_PAGE, nextLimit, readUp, scanBack } from "./scan.ts"
 import * as Metric from "effect/Metric"
 import { commitDuration } from "../telemetry.ts"
@@ -171,9 +171,13 @@ export class Log {
     )
   }
 
-  /** The path that ends at an entry, from the cache if it can be. `undefined` means that there is no such entry. */
+  /** The path that ends at an entry: the shared one if that does, or else from the cache if it can be. `undefined` means that there is no such entry. */
   findPath(leafId: string | undefined, toRoot = false): Effect.Effect<Path | undefined, ReadError> {
-    return this.#loading.withPermit(Effect.gen(() => this.#find(leafId, toRoot)))
+    return Effect.suspend(() =>
+      this.#path !== undefined && this.#path.leafId === leafId && !toRoot
+        ? Effect.succeed(this.#path)
+        : this.#loading.withPermit(Effect.gen(() => this.#find(leafId, toRoot))),
+    )
   }
 
   *#find(leafId: string | undefined, toRoot: boolean): Effect.gen.Return<Path | undefined, ReadError> {
@@ -199,6 +203,7 @@ export class Log {
     let fresh = !this.#loaded
     if (fresh) yield* this.refresh()
     for (let losses = 0; ; fresh = true) {
+      if (this.head.expired === true) return yield* notFound(this.row.id)
       const seq = this.next
       const decided = yield* Effect.result(decide(Math.floor(yield* Clock.currentTimeMillis)))
       const draft = decided._tag === "Success" ? decided.success : undefined

@@ -68,6 +68,8 @@ const rowOf = (db: Db, id: string, fields: typeof Data.Type): SessionRow => ({
 const put = (db: Db, { id, version, data }: Row, expected: string | undefined): Effect.Effect<boolean, StoreError> =>
   db.store.putSession({ id, version, data }, expected)
 
+const names = (row: Row | undefined, log: string): boolean => row?.data.includes(JSON.stringify(log)) === true
+
 /** Writes a row, settling a refusal or a failure by reading it. Gives the row as it then stands: ours or not. */
 const swap = (
   db: Db,
@@ -82,7 +84,9 @@ const swap = (
     if (written._tag === "Success" && written.success) return row
     const earlier = doubt || (written._tag === "Failure" && isPassing(written.failure))
     doubt = true
-    const current = yield* db.store.getSession(id)
+    let current = yield* db.store.getSession(id)
+    // The caller may delete a log that its row no longer names, and one stale read must never lead to that.
+    if (expected !== undefined && !names(current, row.log)) current = yield* db.store.getSession(id)
     doubt = earlier
     if (current?.version !== expected) return yield* decoded(current)
     if (written._tag === "Failure") return yield* written.failure

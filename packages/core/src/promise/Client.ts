@@ -15,6 +15,7 @@ import { Store, type StoreSource } from "../Store.ts"
 import { type Abortable, Edge } from "./Edge.ts"
 import { type Session, sessionOf } from "./Session.ts"
 import type { OtlpOptions } from "./otlp.ts"
+import { currentClient } from "../session/Client.ts"
 
 /** The built-in agent's options, or an agent of your own. */
 export type AgentSource = (AgentOptions & { readonly model: ModelSource }) | Agent
@@ -55,6 +56,49 @@ export interface Client extends AsyncDisposable {
   close(): Promise<void>
 }
 
+type Verbs = Omit<Client, "close" | typeof Symbol.asyncDispose>
+
+type AgentOf = (source?: AgentSource) => Effect.Effect<Agent | undefined, unknown>
+
+/** Makes each agent once. Their models last as long as the scope. */
+const agentsIn = (scope: Scope.Scope, usual: AgentSource | undefined): AgentOf => {
+  const agents = new WeakMap<AgentSource, Agent>()
+  return (source = usual) => {
+    if (source === undefined || "run" in source) return Effect.succeed(source)
+    const known = agents.get(source)
+    if (known !== undefined) return Effect.succeed(known)
+    return Effect.tap(Scope.provide(make(source), scope), (agent) => Effect.sync(() => agents.set(source, agent)))
+  }
+}
+
+const verbsOf = (edge: Edge<Store>, agentOf: AgentOf): Verbs => ({
+  open: async (id, given) =>
+    sessionOf(
+      edge,
+      await edge.promise(
+        Effect.flatMap(agentOf(given?.agent), (agent) => Core.open({ id, agent })),
+        given,
+      ),
+    ),
+  get: async (id, given) => {
+    const session = await edge.promise(
+      Effect.flatMap(agentOf(given?.agent), (agent) => Core.get({ id, agent })),
+      given,
+    )
+    return session && sessionOf(edge, session)
+  },
+  list: (given) => edge.promise(Core.list(given), given),
+  delete: (id, given) => edge.promise(Core.delete(id), given),
+  expire: (given) => edge.promise(Core.expire(given), given),
+  abandoned: (given) => edge.promise(Core.abandoned(given), given),
+})
+
+/** The Promise API over the `Store`, `Publisher` and `Settings` in context. It closes with the store's layer. */
+export const clientOf = (agent?: Agent): Effect.Effect<Verbs, never, Store> =>
+  Effect.map(Effect.context<Store>(), (context) =>
+    verbsOf(new Edge(context), agentsIn(Context.get(context, Store).scope ?? Scope.makeUnsafe(), agent)),
+  )
+
 const telemetryOf = async (given: ConnectOptions["telemetry"] = Layer.empty): Promise<Layer.Layer<never>> =>
   "endpoint" in given ? (await import("./otlp.ts")).layerOtlp(given) : given
 
@@ -68,45 +112,17 @@ export const connect = async (options: ConnectOptions): Promise<Client> => {
   const close = (): Promise<void> => (closing ??= bare.promise(Scope.close(scope, Exit.void)))
 
   // Models close after the store does, since its runs use them until they end.
-  const models = Scope.forkUnsafe(scope)
-  const agents = new WeakMap<AgentSource, Agent>()
-  const agentOf = (source = options.agent): Effect.Effect<Agent | undefined, unknown> => {
-    if (source === undefined || "run" in source) return Effect.succeed(source)
-    const known = agents.get(source)
-    if (known !== undefined) return Effect.succeed(known)
-    return Effect.tap(Scope.provide(make(source), models), (agent) => Effect.sync(() => agents.set(source, agent)))
-  }
+  const agentOf = agentsIn(Scope.forkUnsafe(scope), options.agent)
 
   const services = Effect.gen(function* () {
     const settings = yield* Layer.buildWithScope(Layer.merge(Settings.layer(options), telemetry), scope)
     yield* Effect.provideContext(agentOf(), settings)
     const context = Context.merge(settings, yield* Layer.buildWithScope(Store.from(store), scope))
+    yield* Effect.provideContext(currentClient, context)
     if (publisher === undefined) return context
     return Context.add(context, Publisher, { publish: (event) => calling(() => publisher(event)) })
   })
   const edge = new Edge(await bare.promise(Effect.onError(services, () => Scope.close(scope, Exit.void))))
 
-  return {
-    open: async (id, given) =>
-      sessionOf(
-        edge,
-        await edge.promise(
-          Effect.flatMap(agentOf(given?.agent), (agent) => Core.open({ id, agent })),
-          given,
-        ),
-      ),
-    get: async (id, given) => {
-      const session = await edge.promise(
-        Effect.flatMap(agentOf(given?.agent), (agent) => Core.get({ id, agent })),
-        given,
-      )
-      return session && sessionOf(edge, session)
-    },
-    list: (given) => edge.promise(Core.list(given), given),
-    delete: (id, given) => edge.promise(Core.delete(id), given),
-    expire: (given) => edge.promise(Core.expire(given), given),
-    abandoned: (given) => edge.promise(Core.abandoned(given), given),
-    close,
-    [Symbol.asyncDispose]: close,
-  }
+  return { ...verbsOf(edge, agentOf), close, [Symbol.asyncDispose]: close }
 }

@@ -4,7 +4,7 @@ import type { Input } from "../data/admission.ts"
 import type { RunItem } from "../data/AgentEvent.ts"
 import type { Entry, Receipt } from "../data/Entry.ts"
 import type { Message } from "../data/Message.ts"
-import type { PendingCall, RunState } from "../data/RunState.ts"
+import type { Approval, RunState } from "../data/RunState.ts"
 import type { Usage } from "../data/Usage.ts"
 import type * as Core from "../Session.ts"
 import type { Store } from "../Store.ts"
@@ -60,7 +60,7 @@ export interface Session extends Pick<Core.Session, "id" | "parentId" | "created
   /** The whole tree, oldest first. */
   entries(options?: Abortable): Promise<Array<Entry>>
   /** The calls that wait for approval. */
-  approvals(): Promise<Array<Required<PendingCall>>>
+  approvals(): Promise<Array<Approval>>
   /** The tokens that this session has spent. A fork starts from none. */
   usage(): Promise<Usage>
   /** Replays stored events and goes on live. In the client that holds the run, deltas come too. */

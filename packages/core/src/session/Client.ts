@@ -91,6 +91,15 @@ export class Client {
     }
   }
 
+  /** Makes closing wait for a write: until it ends, or calls `done` to go on to a publisher that might close the client. */
+  finishing<A, E, R>(write: (done: () => void) => Effect.Effect<A, E, R>): Effect.Effect<A, E | ClientClosed, R> {
+    return Effect.acquireUseRelease(
+      Effect.suspend(() => (this.closed ? Effect.fail(clientClosed()) : Effect.succeed(this.hold()))),
+      write,
+      Effect.sync,
+    )
+  }
+
   /** Cancels the runs, ends the watchers, and waits for every write. */
   readonly close: Effect.Effect<void> = Effect.suspend(() => {
     this.closed = true

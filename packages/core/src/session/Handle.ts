@@ -5,7 +5,7 @@ import type { Input } from "../data/admission.ts"
 import type { RunItem } from "../data/AgentEvent.ts"
 import type { Entry, Receipt } from "../data/Entry.ts"
 import type { Message } from "../data/Message.ts"
-import type { PendingCall, RunState } from "../data/RunState.ts"
+import type { Approval, RunState } from "../data/RunState.ts"
 import type { Usage } from "../data/Usage.ts"
 import type * as Errors from "../errors.ts"
 import { branch, fork, type ForkOptions } from "./branching.ts"
@@ -73,7 +73,7 @@ export interface Session {
   /** The whole tree, oldest first. */
   entries(): Read<Array<Entry>>
   /** The calls that wait for approval. */
-  approvals(): Read<Array<Required<PendingCall>>>
+  approvals(): Read<Array<Approval>>
   /** The tokens that this session has spent. A fork starts from none. */
   usage(): Read<Usage>
   /** Replays stored events and goes on live. In the client that holds the run, deltas come too. */

@@ -119,7 +119,7 @@ export class Holder implements LocalRun {
 
   #hand<B extends Batch>(
     batch: B,
-    decide: (drafting: Drafting, run: RunHead, batch: Checked<B>) => Draft,
+    decide: (drafting: Drafting, run: RunHead, batch: Checked<B>, path: Path) => Draft,
   ): Effect.Effect<void, RunError> {
     const { bounds } = this.seat
     const { messages = [], usage, snapshot } = batch
@@ -133,9 +133,11 @@ export class Holder implements LocalRun {
     ])
     return check.pipe(
       Effect.flatMap(([input, rest]) =>
-        this.#withAsides(input, (bodies) => (drafting, run) => decide(drafting, run, { ...rest, bodies })),
+        this.#withAsides(input, (bodies) => (drafting, run, path) => decide(drafting, run, { ...rest, bodies }, path)),
       ),
       Effect.flatMap((commit) => (commit === undefined ? abandoned(this.seat.row.id) : Effect.void)),
+      // What the loop has in hand is stored, even if a cancel is being written just then.
+      Effect.uninterruptible,
     )
   }
 
@@ -164,7 +166,9 @@ export class Holder implements LocalRun {
       },
       record: (batch) => Effect.andThen(this.#hand(batch, recorded), unlessStopped),
       endTurn: (batch) =>
-        this.#hand(batch, (drafting, run, ready) => turnEnded(drafting, run, ready, seat.agent?.maxTurns)).pipe(
+        this.#hand(batch, (drafting, run, ready, path) =>
+          turnEnded(drafting, run, ready, path, seat.agent?.maxTurns),
+        ).pipe(
           Effect.flatMap(() => (this.head === undefined ? Effect.succeed(false) : Effect.as(unlessStopped, true))),
         ),
       compact,

@@ -88,6 +88,7 @@ class Life {
     const opening = yield* checked
     this.#key = opening.key?.key
     yield* refuseInside(mirror, "start a run")
+    if (!mirror.log.loaded) yield* mirror.log.refresh({ withPath: true })
     if (agent.admit !== undefined) {
       // A retry was checked the first time, and a check may charge for it or refuse a duplicate.
       if (this.#key !== undefined) yield* mirror.log.refresh()

@@ -15,6 +15,7 @@ import { GLOBAL_ID, LOCAL_ID } from "../log/Ids.ts"
 import type { Log } from "../log/Log.ts"
 import { closings, Drafting } from "./drafts.ts"
 import { publish, Seat } from "./Seat.ts"
+import type { SessionRow } from "../log/rows.ts"
 
 const existing = (log: Log, entryId: string, toRoot: boolean): Effect.Effect<Path, ReadError | EntryNotFound> =>
   Effect.flatMap(typeof entryId === "string" ? log.findPath(entryId, toRoot) : Effect.undefined, (path) =>
@@ -83,7 +84,7 @@ export const fork = Effect.fnUntraced(function* (
     entries: block,
     body: { head: advance(EMPTY, { at, entries: block, facts: {} }) },
   }))
-  return yield* bear(db, id, { parentId: parent.id }, Stream.fromArray(seeds), (row) => {
+  const born = (row: SessionRow): Effect.Effect<Seat> => {
     const child = new Seat(client, row, seat.agent, seat.publisher)
     child.lastLeafId = entries.at(-1)?.id
     const forked = publish(seat.publisher, { _tag: "SessionForked", sessionId: id, parentId: parent.id })
@@ -94,5 +95,8 @@ export const fork = Effect.fnUntraced(function* (
       ),
       child,
     )
-  })
+  }
+  return yield* client.finishing((done) =>
+    bear(db, id, { parentId: parent.id }, Stream.fromArray(seeds), (row) => (done(), born(row))),
+  )
 })

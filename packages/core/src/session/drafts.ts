@@ -2,7 +2,7 @@
 import { about } from "../about.ts"
 import type { Agent, Batch, TurnEnd } from "../agent/Agent.ts"
 import type { AgentEvent, TerminalEvent } from "../data/AgentEvent.ts"
-import { type Call, callsOf, closing } from "../data/calls.ts"
+import { type Call, callsOf, closing, openCalls } from "../data/calls.ts"
 import type { Entry, EntryBody } from "../data/Entry.ts"
 import { freeze } from "../data/Json.ts"
 import type { Message, ToolResultPart } from "../data/Message.ts"
@@ -12,6 +12,7 @@ import { type Facts, previewOf } from "../log/Commit.ts"
 import type { Head, RunHead } from "../log/Head.ts"
 import { type Ids, LOCAL_ID } from "../log/Ids.ts"
 import type { Draft, Log } from "../log/Log.ts"
+import type { Path } from "../data/Path.ts"
 
 const MAX_TURNS = 200
 
@@ -152,10 +153,19 @@ export const abandoned = (sessionId: string): Abandoned =>
   new Abandoned(about(sessionId, "lost the holder of its run: the lease lapsed. Call resume to go on."))
 
 /** The commit that ends a turn. It also starts the next one or ends the run, as the loop and the signals decide. */
-export const turnEnded = (drafting: Drafting, run: RunHead, batch: Checked<TurnEnd>, maxTurns = MAX_TURNS): Draft => {
+export const turnEnded = (
+  drafting: Drafting,
+  run: RunHead,
+  batch: Checked<TurnEnd>,
+  path: Path,
+  maxTurns = MAX_TURNS,
+): Draft => {
   const runId = run.id
   const waiting = drafting.head.waiting.length + (batch.approvals?.length ?? 0) > 0
-  const facts = addBatch(drafting, runId, batch)
+  const facts = addBatch(drafting, runId, run.cancel === undefined ? batch : { ...batch, approvals: [] })
+  if (waiting && run.cancel !== undefined) {
+    drafting.say(resultBodies(openCalls(path.entries.concat(drafting.entries)).map((call) => closing(call, "denied"))))
+  }
   drafting.emit(turnCompleted(run, waiting ? "approval" : batch.finishReason, addUsage(run.turnUsage, batch.usage)))
   const steered = addSteers(drafting, run)
   const end = (event: TerminalEvent): Draft => drafting.emit(event).draft("release", { ...facts, ...steered })

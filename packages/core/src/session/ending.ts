@@ -61,7 +61,7 @@ const ending =
     }
     if (stop?._tag === "Fail") return cutShort(drafting, run, failedWith(run.id, storedError(stop.error, holder)))
     // The loop has returned, so there is no turn left to give a steer.
-    return turnEnded(drafting, run, { bodies: [], finishReason: "stop", more: false }, 0)
+    return turnEnded(drafting, run, { bodies: [], finishReason: "stop", more: false }, path, 0)
   }
 
 /**

@@ -30,12 +30,7 @@ export const joinLine = (client: Client, mirror: Mirror, place: Wake): (() => vo
 }
 
 /** Keeps a place in line for as long as the effect runs. */
-export const inLine = <A, E>(
-  client: Client,
-  mirror: Mirror,
-  place: Wake,
-  effect: Effect.Effect<A, E>,
-): Effect.Effect<A, E> =>
+const inLine = <A, E>(client: Client, mirror: Mirror, place: Wake, effect: Effect.Effect<A, E>): Effect.Effect<A, E> =>
   Effect.acquireUseRelease(
     Effect.sync(() => joinLine(client, mirror, place)),
     () => effect,

@@ -131,7 +131,9 @@ export const firstDraft = (
 
   if ("resume" in request) {
     const last = owed(path)
-    if (calls.length === 0 ? last === undefined : calls.length === waiting.length) {
+    // A loop that was stopped between two turns wanted another, whoever spoke last.
+    const interrupted = before?.pause === true || before?.status === "abandoned"
+    if (calls.length === 0 ? last === undefined && !interrupted : calls.length === waiting.length) {
       const why = calls.length === 0 ? "the model owes no answer" : "its calls wait for approve or deny"
       return new NothingToResume(about(sessionId, `has nothing to resume: ${why}.`))
     }

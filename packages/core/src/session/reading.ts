@@ -5,7 +5,7 @@ import { openCalls } from "../data/calls.ts"
 import { type Entry, isInTranscript } from "../data/Entry.ts"
 import type { Message } from "../data/Message.ts"
 import { Walk } from "../data/Path.ts"
-import type { PendingCall } from "../data/RunState.ts"
+import type { Approval } from "../data/RunState.ts"
 import type { ClientClosed, InvalidCursor, InvalidInput, ReadError } from "../errors.ts"
 import { Backward } from "../log/chain.ts"
 import { pathOf } from "../log/checkpoint.ts"
@@ -19,7 +19,9 @@ export const messages = (seat: Seat): Effect.Effect<Array<Message>, ReadError | 
   seat.read(
     Effect.fnUntraced(function* (mirror) {
       const run = yield* enclosingRun(mirror)
-      const path = yield* seat.path(mirror.log)
+      const found = yield* seat.path(mirror.log)
+      // The shared path may have grown past the chosen leaf.
+      const path = (seat.pin && found.leafId !== seat.pin.leafId ? found.to(seat.pin.leafId) : undefined) ?? found
       const asides = run?.asides ?? seat.asides.map((message) => ({ afterId: path.leafId, message }))
       return path.messages(seat.reader(asides.length > 0 ? run?.runId : undefined), mirror.log.head.waiting, asides)
     }),
@@ -37,7 +39,7 @@ export const entries = (seat: Seat): Effect.Effect<Array<Entry>, ReadError | Cli
   )
 
 /** The calls that wait for `approve` or `deny`. */
-export const approvals = (seat: Seat): Effect.Effect<Array<Required<PendingCall>>, ReadError | ClientClosed> =>
+export const approvals = (seat: Seat): Effect.Effect<Array<Approval>, ReadError | ClientClosed> =>
   seat.read(({ log }) =>
     log.head.waiting.length === 0
       ? Effect.succeed([])

@@ -7,19 +7,17 @@ import { checked } from "../data/checked.ts"
 import { type GateError, InvalidInput, type WriteError } from "../errors.ts"
 import { briefly, elapsed, pause, persist } from "../log/Db.ts"
 import { runningIn } from "../log/Head.ts"
-import { decodeRow, dropRow, moveRow, purge, type SessionRow } from "../log/rows.ts"
+import { decodeRow, dropRow, getRow, moveRow, purge, type SessionRow } from "../log/rows.ts"
 import { Publisher } from "../Publisher.ts"
 import { amount } from "../Settings.ts"
 import type { Store } from "../Store.ts"
 import { type Client, currentClient } from "./Client.ts"
-import { takenOver } from "./drafts.ts"
-import { inLine } from "./gate.ts"
+
 import { hasLapsed, isOverdue } from "./lease.ts"
 import { sweep } from "./listing.ts"
 import type { Mirror } from "./Mirror.ts"
 import { publish, refuseInside } from "./Seat.ts"
 import { send } from "./signals.ts"
-import { makeWake } from "./Wake.ts"
 
 const COURTESY_MS = 2000
 
@@ -50,15 +48,26 @@ const mark = (client: Client, row: SessionRow): Effect.Effect<SessionRow | undef
         return { ...row, state: "deleting" as const, unborn: row.state === "forking" }
       })
 
-/** True if a session that users knew of is gone. */
-const finish = Effect.fnUntraced(function* (client: Client, marked: SessionRow | undefined) {
+/** Deletes a session, and publishes nothing. True if it had been live. */
+export const erase = Effect.fnUntraced(function* (
+  client: Client,
+  row: SessionRow,
+): Effect.fn.Return<boolean, WriteError> {
+  const marked = yield* mark(client, row)
   if (marked === undefined) return false
   yield* purge(client.db, marked)
   client.forget(marked)
-  if (marked.unborn === true) return false
-  yield* deleted(marked.id)
-  return true
-}, Effect.uninterruptible)
+  return marked.unborn !== true
+})
+
+/** Marks a row, purges it and publishes. True if a session that users knew of is gone. */
+const finish = (client: Client, row: SessionRow): Effect.Effect<boolean, WriteError> =>
+  client
+    .finishing(() => erase(client, row))
+    .pipe(
+      Effect.tap((known) => (known ? deleted(row.id) : Effect.void)),
+      Effect.uninterruptible,
+    )
 
 /** Deletes a session with all that it holds, even if it is running or damaged. False means that there was none. */
 export const remove = Effect.fnUntraced(function* (sessionId: string): Effect.fn.Return<boolean, GateError, Store> {
@@ -77,7 +86,7 @@ export const remove = Effect.fnUntraced(function* (sessionId: string): Effect.fn
   if (row.state === "live") {
     yield* client.use(row, (mirror) => Effect.andThen(refuseInside(mirror, "be deleted"), askToStop(mirror)))
   }
-  return yield* Effect.uninterruptible(Effect.flatMap(mark(client, row), (marked) => finish(client, marked)))
+  return yield* finish(client, row)
 })
 
 /** Which sessions to expire. */
@@ -87,20 +96,20 @@ export interface ExpireOptions {
   readonly prefix?: string | undefined
 }
 
-/** Takes the gate of an idle session, so that no run can start between the look at its age and its deletion. */
-const markIfIdle = Effect.fnUntraced(function* (client: Client, mirror: Mirror, cutoff: number) {
-  const { log } = mirror
-  if (mirror.line.size > 0) return undefined
-  const claim = log.write((now) =>
+/**
+ * Ends the log of an idle session with a tombstone, and says whether it has one. A lease would not do: it could lapse,
+ * and a run be stored, while the row's mark was still on its way.
+ */
+const doom = Effect.fnUntraced(function* (mirror: Mirror, cutoff: number): Effect.fn.Return<boolean, WriteError> {
+  const { log, line } = mirror
+  const tombstone = log.write((now) =>
     Effect.map(elapsed, (seen) => {
-      if (Math.max(log.head.activeAt ?? -Infinity, log.row.createdAt) > cutoff) return undefined
-      if (!hasLapsed(log.lease, now, seen)) return undefined
-      const run = runningIn(log.head)
-      return { ...(run === undefined ? { facts: {} } : takenOver(log, now, run)), gate: "hold" as const }
+      const idle = (log.head.activeAt ?? -Infinity) <= cutoff && line.size === 0 && hasLapsed(log.lease, now, seen)
+      return idle ? { gate: "signal" as const, facts: { expired: true } } : undefined
     }),
   )
-  const marking = Effect.flatMap(claim, (commit) => (commit === undefined ? Effect.undefined : mark(client, log.row)))
-  return yield* inLine(client, mirror, yield* makeWake, marking)
+  yield* Effect.catchTag(tombstone, "SessionNotFound", (error) => (log.head.expired === true ? Effect.void : error))
+  return log.head.expired === true
 })
 
 /** Deletes the sessions that have been idle for that long, and gives their ids. It skips those that are held. */
@@ -112,13 +121,15 @@ export const expire = Effect.fnUntraced(function* (
     return yield* new InvalidInput({ message: "expire needs the option olderThan." })
   const age = yield* amount("olderThan", options.olderThan, Infinity)
   const now = yield* Clock.currentTimeMillis
-  const marked = (row: SessionRow): Effect.Effect<SessionRow | undefined, WriteError> => {
-    if (row.state === "deleting") return Effect.succeed(row)
-    if (row.createdAt > now - age) return Effect.undefined
-    if (row.state === "live") return client.use(row, (mirror) => markIfIdle(client, mirror, now - age))
-    return row.createdAt > now - client.db.settings.lease ? Effect.undefined : mark(client, row)
-  }
+  const { lease } = client.db.settings
+  const isDue = Effect.fnUntraced(function* (listed: SessionRow): Effect.fn.Return<boolean, WriteError> {
+    const youngest = listed.state === "deleting" ? Infinity : now - Math.max(age, listed.state === "live" ? 0 : lease)
+    if (listed.createdAt > youngest) return false
+    // A listing may lag, and show a session that was deleted before this began.
+    if ((yield* getRow(client.db, listed.id))?.version !== listed.version) return false
+    return listed.state !== "live" || (yield* client.use(listed, (mirror) => doom(mirror, now - age)))
+  })
   return yield* sweep(client, options.prefix, (row) =>
-    Effect.uninterruptible(Effect.flatMap(marked(row), (doomed) => finish(client, doomed))),
+    Effect.flatMap(isDue(row), (due) => (due ? finish(client, row) : Effect.succeed(false))),
   )
 })

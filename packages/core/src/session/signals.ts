@@ -49,7 +49,7 @@ export const signal = (seat: Seat, sent: Signal, runId?: string): Effect.Effect<
       // A run that was started just before this call gets to take the gate first.
       yield* Effect.yieldNow
       const { run } = mirror
-      if (!(yield* send(mirror.log, sent, runId))) return false
+      if (!(yield* seat.client.finishing(() => send(mirror.log, sent, runId)))) return false
       if (sent.type !== "cancel") return true
       const local = run ?? mirror.run
       if (local === undefined) yield* Effect.ignore(endIfGone(mirror, hasLapsed))
