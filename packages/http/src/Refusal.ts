@@ -1,0 +1,57 @@
+/** What a client is told of a failure. An error's own message may name hosts, tables or prompts, so it stays here. */
+import * as Predicate from "effect/Predicate"
+
+/** A failure whose message was written for clients. */
+export class Refusal extends Error {
+  readonly status: number
+  readonly kind: string
+
+  constructor(status: number, kind: string, message: string) {
+    super(message)
+    this.status = status
+    this.kind = kind
+  }
+}
+
+const UNAVAILABLE = [503, "The server cannot reach the session just now. Try again."] as const
+
+const TOLD = new Map<string, readonly [status: number, message: string]>([
+  ["SessionNotFound", [404, "There is no such session."]],
+  ["RunNotFound", [404, "The session has no such run."]],
+  ["InvalidCursor", [410, "The cursor is not from this session, or the session was made again. Start without one."]],
+  ["InvalidInput", [400, "A value in the request cannot be used."]],
+  ["InputRejected", [422, "The input was refused."]],
+  ["KeyConflict", [409, "The idempotency key belongs to a run with other input. Use a new key."]],
+  ["NothingToResume", [409, "The session has nothing to resume."]],
+  ["ApprovalNotPending", [409, "The call does not wait for approval: it was decided, or new input closed it."]],
+  ["SessionGateTimeout", [409, "Another run holds the session. Try again later, or steer or cancel that run."]],
+  ["Abandoned", [503, "The run lost its server. It can be resumed."]],
+  ["OutcomeUnknown", [503, "The write may or may not have been stored. Send it again with the same idempotency key."]],
+  ["StoreError", UNAVAILABLE],
+  ["ClientClosed", UNAVAILABLE],
+  ["ModelError", [502, "The model failed to answer."]],
+  ["TurnLimit", [500, "The run used all its turns."]],
+  ["DoomLoop", [500, "The model kept repeating itself."]],
+  ["LogCorrupt", [500, "The session cannot be read."]],
+  ["UnsupportedFormat", [500, "The session cannot be read."]],
+])
+
+/** The refusal for an error's tag. */
+export const refusalFor = (kind: string, reason?: string): Refusal => {
+  const told = TOLD.get(kind)
+  if (told === undefined) return new Refusal(500, "Internal", "Something went wrong on the server.")
+  return new Refusal(told[0], kind, reason ?? told[1])
+}
+
+/** The refusal for anything that was thrown. */
+export const refusalOf = (error: unknown): Refusal => {
+  if (error instanceof Refusal) return error
+  const kind = Predicate.hasProperty(error, "_tag") ? String(error._tag) : ""
+  return refusalFor(
+    kind,
+    kind === "InputRejected" && Predicate.hasProperty(error, "reason") ? String(error.reason) : undefined,
+  )
+}
+
+/** The refusal of a malformed request. */
+export const badRequest = (message: string): Refusal => new Refusal(400, "BadRequest", message)

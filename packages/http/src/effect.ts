@@ -1,0 +1,29 @@
+/** The handler, for Effect. `HttpEffect.fromWebHandler` mounts it in a router. */
+import type { Agent, Store } from "@counterfoil/core"
+import { clientOf } from "@counterfoil/core/promise"
+import * as Effect from "effect/Effect"
+import { createHandler } from "./handler.ts"
+import type { Action, Handler, Options, Verdict } from "./options.ts"
+
+export type { Action, Handler, Options, Verdict }
+
+/** The options of `makeHandler`. */
+export interface MakeOptions<R> extends Options {
+  /** Without one, the handler reads, cancels and steers, and starts no run. */
+  readonly agent?: Agent.Agent | undefined
+  /** Decides each request before its session is read or created. It must leave the request's body alone. */
+  readonly authorize: (request: Request, sessionId: string, action: Action) => Effect.Effect<Verdict, unknown, R>
+}
+
+/** Makes the handler. Its runs live as long as the store's layer, and use the `Publisher` and `Settings` in context. */
+export const makeHandler = Effect.fnUntraced(function* <R = never>(
+  options: MakeOptions<R>,
+): Effect.fn.Return<Handler, never, Store | R> {
+  const { authorize } = options
+  const run = Effect.runPromiseWith(yield* Effect.context<R>())
+  return createHandler({
+    ...options,
+    client: yield* clientOf(options.agent),
+    authorize: authorize && ((request, sessionId, action) => run(authorize(request, sessionId, action))),
+  })
+})

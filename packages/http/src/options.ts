@@ -1,0 +1,36 @@
+/** What an application tells the handler. */
+import type { Input, NewMessage } from "@counterfoil/core/events"
+import type { Client } from "@counterfoil/core/promise"
+
+/** What a request wants to do to a session. Only `run` creates it. `branch` is an edit or a regenerate. */
+export type Action = "read" | "run" | "resume" | "steer" | "approve" | "deny" | "cancel" | "pause" | "branch"
+
+/** Only `true` lets a request through. A `Response`, such as a 401, is sent in place of the 403. */
+export type Verdict = boolean | Response
+
+/** The options that both ways of making a handler share. */
+export interface Options {
+  /** Is given each run's end, for a host that freezes once it has responded. The promise never rejects. */
+  readonly waitUntil?: ((done: Promise<void>, request: Request) => void) | undefined
+  /** Turns a client's message into a run's input, for example to add an ephemeral or a meta message. */
+  readonly prepare?: ((message: NewMessage, request: Request, sessionId: string) => Input | Promise<Input>) | undefined
+  /** Whether a client may attach a file by this URL, which a provider or its SDK will fetch. None, unless given. */
+  readonly allowFileUrl?: ((url: URL, request: Request) => boolean) | undefined
+  /** Is given the errors whose details are kept from clients. They go to the console unless this is given. */
+  readonly onError?: ((error: unknown, request: Request) => void) | undefined
+  /** The most that a request's body may hold. 32 MiB. */
+  readonly maxBodyBytes?: number | undefined
+  /** How many milliseconds a stream may be silent before it gets a comment. 15,000. */
+  readonly keepAlive?: number | undefined
+}
+
+/** The options of `createHandler`. */
+export interface HandlerOptions extends Options {
+  /** From `connect`, with an agent. */
+  readonly client: Pick<Client, "open" | "get">
+  /** Decides each request before its session is read or created. It must leave the request's body alone. */
+  readonly authorize: (request: Request, sessionId: string, action: Action) => Verdict | PromiseLike<Verdict>
+}
+
+/** Answers every route, under whatever path it is mounted. It never rejects. */
+export type Handler = (request: Request) => Promise<Response>

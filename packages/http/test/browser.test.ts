@@ -1,0 +1,92 @@
+import { textOf } from "@counterfoil/core/events"
+import { followSession } from "@counterfoil/http/browser"
+import { expect, it, onTestFinished } from "vitest"
+import { bell, call, halting, site } from "./site.ts"
+
+const lines = ({ entries, draft }) => [...entries.map(({ message }) => textOf(message)), draft.text].filter(Boolean)
+
+const tab = ({ base }, options) => {
+  const { ring, when } = bell()
+  const views = []
+  const chat = followSession(`${base}/sessions/s`, (view) => ring(views.push(view)), { retry: 5, ...options })
+  onTestFinished(() => chat.close())
+  return Object.assign(chat, { views, when: (check) => when(() => check(chat.view)) })
+}
+
+const completed = (last) => (view) => view.status === "completed" && lines(view).at(-1) === last
+
+it("follows an answer through a cut and a reload, and never shows a word twice", async () => {
+  const reply = halting(["Hel"], ["lo"])
+  const app = await site([{ text: "Wait.", calls: [call("refund", 1)] }, reply])
+  const chat = tab(app)
+  await chat.send("hi")
+  await chat.when(({ approvals }) => approvals.length === 1)
+  await chat.approve(chat.view.approvals[0].approvalId)
+  await chat.when(({ draft }) => draft.text === "Hel")
+  app.cut()
+  await chat.when(({ connection }) => connection === "lost")
+  const reloaded = tab(app)
+  for (const each of [chat, reloaded])
+    await each.when(({ connection, draft }) => connection === "open" && draft.text === "Hel")
+  reply.release()
+  for (const each of [chat, reloaded]) {
+    await each.when(completed("Hello"))
+    expect(each.view.approvals).toEqual([])
+    for (const view of each.views) expect("hi Wait. Hello".startsWith(lines(view).join(" "))).toBe(true)
+  }
+})
+
+it("sends again when a response is lost, and the run happens once", async () => {
+  const app = await site(["ok"])
+  let lost = 0
+  const flaky = async (url, init) => {
+    const response = await fetch(url, init)
+    if (init.method === "POST" && lost++ === 0) throw new TypeError("Failed to fetch")
+    return response
+  }
+  await tab(app, { fetch: flaky }).send("hi")
+  await app.settled()
+  expect([lost, await app.said()]).toEqual([2, ["user: hi", "assistant: ok"]])
+})
+
+it("pages back, and shows branches, appends and a session that was made again", async () => {
+  const app = await site(({ index }) => `a${index}`)
+  const session = await app.client.open("s")
+  const old = Array.from({ length: 130 }, (_, index) => `m${index}`)
+  const { entries } = await session.append(old)
+  const chat = tab(app)
+  await chat.when(({ hasOlder }) => hasOlder)
+  await Promise.all([chat.loadOlder(), chat.loadOlder()])
+  expect([lines(chat.view), chat.view.hasOlder]).toEqual([old, false])
+
+  await session.branch(entries[0].id)
+  await session.run("other").done
+  await chat.when(completed("a0"))
+  await chat.steer("note")
+  await chat.when(completed("note"))
+  expect(lines(chat.view)).toEqual(["m0", "other", "a0", "note"])
+
+  await app.client.delete("s")
+  await chat.send("anew")
+  await chat.when(completed("a1"))
+  expect(lines(chat.view)).toEqual(["anew", "a1"])
+})
+
+it("leaves a link that has gone silent", async () => {
+  const app = await site(["ok"])
+  await (await app.client.open("s")).run("hi").done
+  let dead = 0
+  const hanging = (url, init) =>
+    url.includes("events") && dead++ === 0
+      ? new Promise((_, reject) => init.signal.addEventListener("abort", reject))
+      : fetch(url, { ...init, signal: null })
+  await tab(app, { fetch: hanging, silence: 250 }).when(completed("ok"))
+  expect(dead).toBeGreaterThan(1)
+})
+
+it("stops, and says why, when it is refused", async () => {
+  const chat = tab(await site([], { authorize: () => false }))
+  await chat.when(({ connection }) => connection === "refused")
+  expect(chat.view.error).toBe("You may not do that to this session.")
+  await expect(chat.send("hi")).rejects.toMatchObject({ status: 403, kind: "Forbidden" })
+})
