@@ -7,7 +7,6 @@ import * as Schema from "effect/Schema"
 import { isCall, type Message } from "../data/Message.ts"
 import { InvalidInput } from "../errors.ts"
 import { amount } from "../Settings.ts"
-import type { RunContext } from "./Agent.ts"
 import { messagesOf } from "./aiSdk/request.ts"
 import { type ProviderOptions, type SdkMessage, SdkToolFields } from "./aiSdk/spec.ts"
 import { type ModelOutput, shownAs } from "./aiSdk/toolOutput.ts"
@@ -186,15 +185,15 @@ export const fromFunction = Effect.fnUntraced(function* (
   const refusal = refusalOf(definition, forAiSdk)
   if (refusal !== undefined) return yield* refuse(`${refusal}.`)
   const { inputSchema, needsApproval } = definition
+  const invalid = (problem: string): string => `The arguments for ${name} are not valid: ${problem}`
   const check: AgentTool["needsApproval"] = ({ part }, context) =>
     Effect.flatMap(context.messages, (view) =>
       calling(async () => {
         const args = await checkArguments(inputSchema, structuredClone(part.params))
-        // A call with bad arguments will not run, so there is nothing to approve.
-        if (args.problem !== undefined) return false
-        return (
-          typeof needsApproval !== "function" || needsApproval(args.value, withMessages({ toolCallId: part.id }, view))
-        )
+        if (args.problem !== undefined) return invalid(args.problem)
+        if (typeof needsApproval !== "function") return true
+        // Text from an untyped caller must mean "wait", and not be taken for a problem with the arguments.
+        return Boolean(await needsApproval(args.value, withMessages({ toolCallId: part.id }, view)))
       }),
     )
   return {
@@ -205,13 +204,11 @@ export const fromFunction = Effect.fnUntraced(function* (
     idempotent: definition.idempotent ?? definition.replay === "safe",
     timeout: definition.timeout === undefined ? undefined : yield* amount("timeout", definition.timeout, 0, 1),
     needsApproval: needsApproval === undefined || needsApproval === false ? undefined : check,
-    run: ({ part }, info, context?: RunContext) =>
-      Effect.flatMap(context?.messages ?? Effect.succeed([]), (view: ReadonlyArray<Message>) =>
+    run: ({ part }, info, context) =>
+      Effect.flatMap(context.messages, (view) =>
         calling(async (abortSignal) => {
           const args = await checkArguments(inputSchema, structuredClone(part.params))
-          if (args.problem !== undefined) {
-            return { result: `The arguments for ${name} are not valid: ${args.problem}`, failed: true }
-          }
+          if (args.problem !== undefined) return { result: invalid(args.problem), failed: true }
           const before = view.slice(
             0,
             view.findLastIndex(({ content }) => content.some(isCall)),

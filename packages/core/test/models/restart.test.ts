@@ -140,16 +140,21 @@ describe.each(Object.entries(signed))("%s, after a restart", (name, { replies, h
       const { session } = await restarted({ model: issuer[name] }, { model: reader[other] })
       await session.run("Sure?").done
       expect(JSON.stringify(reader.requests[0])).toMatch(/Oslo.*21.*Mild/)
-      expect(JSON.stringify(reader.requests[0])).not.toMatch(/SIG|Look it up|item_reference|rs_|fc_|msg_/)
+      expect(JSON.stringify(reader.requests[0])).not.toMatch(/SIG\+|Look it up|item_reference|"(rs|fc|msg)_/)
     },
   )
 
-  test.each(Object.keys(voiding))("gets its calls and nothing signed after %s", async (cause) => {
-    const server = await serve(...replies)
-    const request = await voiding[cause](server, { model: server[name] })
-    expect(request).toMatch(/Oslo.*21.*Mild/)
-    expect(request).not.toMatch(/SIG|rs_|fc_|msg_/)
-  })
+  test.each(Object.keys(voiding))(
+    "gets its calls, and only the signatures that still hold, after %s",
+    async (cause) => {
+      const server = await serve(...replies)
+      const request = await voiding[cause](server, { model: server[name] })
+      expect(request).toMatch(/Oslo.*21.*Mild/)
+      // Gemini refuses a call of the current turn without its signature, and is not known to bind it to the prompt.
+      expect(request.match(/SIG\+../g) ?? []).toEqual(name === "google" ? ["SIG+1=", "SIG+2="] : [])
+      expect(request).not.toMatch(/"(rs|fc|msg)_/)
+    },
+  )
 })
 
 describe("OpenAI's stored items", () => {
