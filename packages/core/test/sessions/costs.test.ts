@@ -114,7 +114,7 @@ describe("the cache", () => {
     await client.open("c")
     expect(b.leafId).toBe(leafId)
     expect((await costOf(client, () => a.messages())).records).toBe(0)
-    expect((await costOf(client, () => b.run("hi").done)).records).toBeGreaterThanOrEqual(10)
+    expect((await costOf(client, () => b.run("hi").done)).records).toBe(10)
     expect(texts(await b.messages())).toHaveLength(14)
   })
 

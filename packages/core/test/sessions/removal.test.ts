@@ -84,6 +84,21 @@ describe.each([
   })
 })
 
+it("an expire that has chosen a session lets no later write get a receipt", async () => {
+  const db = database()
+  const session = await (await db.connect()).open("s")
+  await session.append("old")
+  const [sweeper, other] = [await db.connect(), await db.connect()]
+  const held = hold(sweeper.link, "putSession")
+  const expiring = sweeper.expire({ olderThan: 0 })
+  await held.reached
+  await expect(session.append("late")).rejects.toMatchObject(gone)
+  await (await other.open("s")).append("new")
+  held.release()
+  await expiring
+  expect([db.logs.size, texts(await (await other.get("s")).messages())]).toEqual([1, ["new"]])
+})
+
 it("a listing pages through live sessions by prefix, past rows that are not live", async () => {
   const db = database()
   const client = await db.connect()
