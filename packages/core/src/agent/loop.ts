@@ -32,6 +32,8 @@ export interface Setup {
   readonly toolTimeout: number
   readonly toolConcurrency: number
 
+  /** About how many tokens the tools' declarations take. */
+  readonly toolTokens: number
   /** The token budget of a prompt. */
   readonly budget: number
 }
@@ -47,9 +49,9 @@ const askWithinWindow = Effect.fnUntraced(function* (
   let view = yield* context.messages
   if (budget < Infinity) {
     const estimate = tokensOf(view.filter(({ role }) => role !== "system"))
-    const fixed = tokensOf([...system, ...view.filter(({ role }) => role === "system")])
+    const fixed = tokensOf([...system, ...view.filter(({ role }) => role === "system")]) + setup.toolTokens
     if (Math.max(estimate + fixed, context.reportedTokens() ?? 0) > budget) {
-      // If system messages leave no room, a summary at every turn would not make any.
+      // If system messages and tools leave no room, a summary at every turn would not make any.
       if (fixed < budget) yield* context.compact("budget", Math.min(budget - fixed, estimate) / 2)
       view = yield* context.messages
     }

@@ -6,7 +6,7 @@ import * as Context from "effect/Context"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { charactersFor } from "../data/cut.ts"
+import { charactersFor, tokensOfText } from "../data/cut.ts"
 import { type Message, textMessage } from "../data/Message.ts"
 import { fingerprint, isBlank } from "../data/text.ts"
 import { InvalidInput, type ModelError } from "../errors.ts"
@@ -153,7 +153,13 @@ const build = Effect.fnUntraced(function* (
     retries: yield* amount("modelRetries", options.modelRetries, 4),
     retryDelay: yield* amount("modelRetryDelay", options.modelRetryDelay, 1000),
   }
+  const described = [...tools].map(([name, { declaration }]) => [
+    name,
+    declaration.description,
+    Context.get(declaration.annotations, SdkToolFields)?.provider ?? Tool.getJsonSchema(declaration),
+  ])
   const setup = {
+    toolTokens: tools.size === 0 ? 0 : tokensOfText(JSON.stringify(described)),
     model,
     tools,
     patience,
@@ -163,11 +169,6 @@ const build = Effect.fnUntraced(function* (
     toolConcurrency: yield* amount("toolConcurrency", options.toolConcurrency, Infinity, 1),
     budget: yield* amount("compaction.maxTokens", compaction.maxTokens, Infinity, 1),
   }
-  const described = [...tools].map(([name, { declaration }]) => [
-    name,
-    declaration.description,
-    Context.get(declaration.annotations, SdkToolFields)?.provider ?? Tool.getJsonSchema(declaration),
-  ])
   return {
     provider: model.provider,
     model: model.name,
