@@ -70,9 +70,16 @@ export default rulesOf("durability", [
         { op: "putSession", row: row(shared.id), expected: shared.version },
       ]
       yield* child.checked({ calls: [...writes(trial, "a"), ...changes] })
-      yield* a.putSession(row(shared.id), shared.version)
+      // A write could refresh a stale cache before a read met it, and a read before a write, so each goes first once.
       yield* audit(a)
       yield* a.append(log("shared"), 0, "free again")
+      const later: ReadonlyArray<Call> = [
+        { op: "deleteLog", log: log("shared") },
+        { op: "putSession", row: row(id("a-gone")), expected: undefined },
+      ]
+      yield* child.checked({ calls: later })
+      yield* a.append(log("shared"), 0, "free once more")
+      yield* a.putSession(row(id("a-gone")), undefined)
       yield* a.append(log("a"), 12, "from the parent")
       yield* child.checked({ calls: reads(trial) })
       yield* a.listSessions({ prefix: id(""), after: undefined, limit: 10 })

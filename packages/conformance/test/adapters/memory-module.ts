@@ -1,0 +1,4 @@
+import { layer } from "@counterfoil/adapters/memory"
+
+export const singleProcess = true
+export default layer()

@@ -1,0 +1,28 @@
+/** Adapters that keep the contract in unusual ways. The kit must pass them. */
+import { StoreError } from "@counterfoil/core/store"
+import { setImmediate as tick, setTimeout as sleep } from "node:timers/promises"
+import { each } from "./base.ts"
+
+const stamp = (item) => item && Object.freeze({ ...item, _id: 1 })
+
+export const odd = {
+  "slow, with a lagging list": (s, { shared }) => ({
+    ...each(s, async (call, op) => {
+      await (Math.random() < 0.2 ? sleep(2) : tick())
+      if (op !== "listSessions" && op !== "read" && op !== "getSession") shared.set("written", performance.now())
+      return call().finally(tick)
+    }),
+    listSessions: async (page) => (performance.now() - shared.get("written") < 100 ? [] : s.listSessions(page)),
+  }),
+  "4 KB records, frozen results, and errors before and after a write": (s, { own }) => ({
+    ...each(s, async (call, op, args) => {
+      if (op === "append" && Buffer.byteLength(args[2]) > 4096) throw new Error("too large")
+      const count = own.set("calls", (own.get("calls") ?? 0) + 1).get("calls")
+      if (count % 41 === 0) throw new StoreError({ reason: "Throttled", message: "slow down" })
+      const answer = await call()
+      if (count % 37 === 0) throw new StoreError({ reason: "Unavailable", message: "the reply was lost" })
+      return Array.isArray(answer) ? Object.freeze(answer.map(stamp)) : op === "getSession" ? stamp(answer) : answer
+    }),
+    maxRecordBytes: 4096,
+  }),
+}

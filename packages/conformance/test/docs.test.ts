@@ -1,0 +1,12 @@
+import { readFileSync } from "node:fs"
+import { expect, test } from "vitest"
+import { rules } from "../src/index.ts"
+import { rulesPage } from "../src/report.ts"
+
+const read = (path) => readFileSync(new URL(`../../../${path}`, import.meta.url), "utf8")
+
+test("the list of rules is current", () => expect(rulesPage(rules)).toMatchFileSnapshot("../../../docs/rules.md"))
+
+test("the guide shows the PostgreSQL example as it is", () => {
+  expect(read("docs/write-an-adapter.md")).toContain(read("examples/postgres-adapter/adapter.ts"))
+})

@@ -1,0 +1,14 @@
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { mkdtempSync, rmSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { afterAll } from "vitest"
+import { run } from "../src/index.ts"
+
+export const folder = mkdtempSync(join(tmpdir(), "counterfoil-kit-"))
+afterAll(() => rmSync(folder, { recursive: true, force: true }))
+
+export const resolver = new URL("./adapters/url.ts", import.meta.url)
+export const freshFile = () => join(folder, crypto.randomUUID())
+export const results = (target, options) => Effect.runPromise(Stream.runCollect(run(target, { resolver, ...options })))

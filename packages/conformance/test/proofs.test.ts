@@ -1,0 +1,26 @@
+import { expect, test } from "vitest"
+import { rules } from "../src/index.ts"
+import { broken } from "./adapters/broken.ts"
+import { freshFile, results } from "./kit.ts"
+
+const caught = async (name, filter) =>
+  (await results(`test:${name}?${freshFile()}`, { filter, timing: { lagMs: 20 } }))[0]
+
+test.for(Object.entries(broken))("catches: %s", async ([name, [rule]]) => {
+  const result = await caught(name, rule)
+  expect(result).toMatchObject({ rule, status: "failed" })
+  // It was the mistake that was caught, and no slip in the test's own adapter.
+  if (name !== "a duplicate throws")
+    expect(result.detail).not.toMatch(/At: (an error|deleting|the rule)|an answer within/)
+})
+
+test("every store and durability rule catches a broken adapter", () => {
+  const proven = new Set(Object.values(broken).map(([rule]) => rule))
+  const names = rules.filter(({ group }) => group !== "session").map(({ name }) => name)
+  expect(names.filter((name) => !proven.has(name))).toEqual([])
+})
+
+test("the model check shrinks a failure to the calls that matter", async () => {
+  const { detail } = await caught("append is an upsert", "model-check")
+  expect(detail.match(/ -> /g)).toHaveLength(2)
+})
