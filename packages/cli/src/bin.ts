@@ -19,6 +19,8 @@ const terminal = new Terminal(process)
 process.on("SIGINT", () => terminal.interrupt())
 process.once("SIGTERM", () => terminal.stop(143))
 process.on("uncaughtException", (error: unknown) => {
+  // While a rule runs, the conformance kit listens too, and counts the error against that rule alone.
+  if (process.listenerCount("uncaughtException") > 1) return
   terminal.complain(error instanceof Error ? error.message : String(error))
   terminal.stop(1)
 })

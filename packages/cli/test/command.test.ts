@@ -133,3 +133,18 @@ it("as the repository's script, starts paths where it was typed, and prints only
   expect(err).toContain("An adapter may log.")
   expect(existsSync(join(folder, "x.db"))).toBe(true)
 })
+
+it("counts an adapter's uncaught error against its rule, and goes on", async () => {
+  const wild = saved(
+    `let first = true
+     export default () => new Promise((resolve) => setTimeout(() => {
+       resolve({ maxRecordBytes: 1 })
+       if (first && !(first = false)) throw new Error("from a timer")
+     }))`,
+    ".mjs",
+  )
+  const { status, out } = await spawned(["conformance", wild, "--filter", "row-c", "--json"]).done
+  expect(status).toBe(1)
+  expect(parsed(out)[0].detail).toContain("from a timer")
+  expect(parsed(out).length).toBeGreaterThan(1)
+})

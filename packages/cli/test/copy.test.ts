@@ -136,3 +136,17 @@ describe.each([
     expect(await to.chats()).toEqual(before)
   })
 })
+
+it("exports 100,000 messages in both formats with a heap too small to hold them", async () => {
+  const store = await freshStore()
+  const session = await (await store.client()).open("long")
+  const batch = Array.from({ length: 1000 }, () => "word ".repeat(160))
+  for (let n = 0; n < 100; n++) await session.append(batch)
+  const env = { NODE_OPTIONS: "--max-old-space-size=80" }
+  for (const format of ["lossless", "openai"]) {
+    const { status, out, err } = await spawned(["export", "--format", format, "--store", store.url], { env }).done
+    expect(status, err).toBe(0)
+    expect(out.split('"role":"user"').length - 1).toBe(100_000)
+    expect(out.slice(-30)).toMatch(format === "openai" ? /"}]}\n$/ : /"commits":100}\n$/)
+  }
+})

@@ -12,8 +12,9 @@ describe.each(["replay", "import"])("%s", (command) => {
     await store.ok(command, file)
     expect(await store.chats()).toStrictEqual(awkward)
     const before = await store.ok("export")
-    await store.ok("replay", file)
-    await store.ok("import", file)
+    for (const again of ["replay", "import"]) {
+      expect((await store.run(again, file)).err).toContain(`0 sessions; ${awkward.length} were there already`)
+    }
     expect(await store.ok("export")).toBe(before)
     await store.ok("verify")
   })

@@ -1,5 +1,4 @@
 import * as Archive from "@counterfoil/core/archive"
-import * as Session from "@counterfoil/core/session"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
@@ -8,7 +7,7 @@ import type { Run } from "../Command.ts"
 import { Failure } from "../Failure.ts"
 import { openReader, type Reader } from "../files/Reader.ts"
 import { badLine, type Item } from "../files/Splitter.ts"
-import { placeIn, type Recording, recordings } from "../recording/Recording.ts"
+import { openAt, type Recording, recordings } from "../recording/Recording.ts"
 import { bulkStoreAt } from "../sessions/bulk.ts"
 import { holds } from "../sessions/holds.ts"
 import { conflict, type Outcome, Tally } from "../sessions/Tally.ts"
@@ -17,13 +16,11 @@ const typeOf = (value: unknown): unknown =>
   Predicate.hasProperty(value, "type") && !Predicate.hasProperty(value, "messages") ? value.type : undefined
 
 const storeRecording = Effect.fnUntraced(function* (recording: Recording) {
-  const { id, steps } = recording
-  const session = yield* Session.open({ id })
-  const { done, leafId } = yield* placeIn(session, recording)
-  if (done === steps.length && done > 0) return "unchanged"
+  const { session, done, leafId, whole } = yield* openAt(recording)
+  if (whole) return "unchanged"
   // If another import of this file writes meanwhile, each keeps to a branch, and no path holds a message twice.
   yield* session.branch(leafId)
-  yield* session.append(steps.slice(done))
+  yield* session.append(recording.steps.slice(done))
   return "stored"
 })
 

@@ -1,8 +1,9 @@
 /** A conversation in a file, and how much of it a session holds. */
 import { hash } from "node:crypto"
 import type { Entry, Json, Message, NewCustom } from "@counterfoil/core/events"
-import type { SessionError } from "@counterfoil/core"
+import type { Agent, SessionError } from "@counterfoil/core"
 import * as Session from "@counterfoil/core/session"
+import type { Store } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Failure, messageOf, type SessionFault } from "../Failure.ts"
@@ -70,13 +71,13 @@ const isLeftover = (entry: Entry): boolean =>
   (entry.partial === true || entry.message.content.some((part) => "status" in part && part.status === "cancelled"))
 
 /** Where a recording goes on: after `done` steps, below that leaf. */
-export interface Place {
+interface Place {
   readonly done: number
   readonly leafId: string | undefined
 }
 
 /** Finds how much of the recording is on the session's active path. Fails if the path holds anything else. */
-export const placeIn = Effect.fnUntraced(function* (
+const placeIn = Effect.fnUntraced(function* (
   session: Session.Session,
   { id, steps }: Recording,
 ): Effect.fn.Return<Place, SessionFault | SessionError> {
@@ -100,4 +101,20 @@ export const placeIn = Effect.fnUntraced(function* (
       )
   }
   return { done, leafId: entries.at(-1)?.id }
+})
+
+/** Opens a recording's session at the place where it goes on. `whole` says that the store had all of it already. */
+export const openAt = Effect.fnUntraced(function* (
+  recording: Recording,
+  agent?: Agent.Agent,
+): Effect.fn.Return<
+  Place & { readonly session: Session.Session; readonly whole: boolean },
+  SessionFault | SessionError,
+  Store
+> {
+  const { id, steps } = recording
+  const isNewAndEmpty = steps.length === 0 && (yield* Session.get({ id })) === undefined
+  const session = yield* Session.open({ id, agent })
+  const place = yield* placeIn(session, recording)
+  return { ...place, session, whole: place.done === steps.length && !isNewAndEmpty }
 })

@@ -4,14 +4,13 @@
  */
 import type { Agent, SessionError } from "@counterfoil/core"
 import type { Message, RunItem } from "@counterfoil/core/events"
-import * as Session from "@counterfoil/core/session"
 import { Settings } from "@counterfoil/core/settings"
 import type { Store } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { Failure, type SessionFault } from "../Failure.ts"
 import type { Outcome } from "../sessions/Tally.ts"
-import { placeIn, type Recording, type Step } from "./Recording.ts"
+import { openAt, type Recording, type Step } from "./Recording.ts"
 
 type Steps = ReadonlyArray<Step>
 
@@ -67,6 +66,10 @@ const agentOf = (steps: Steps, cursor: { readonly next: number }): Agent.Agent =
   }),
 })
 
+/** The recording's own user messages come as input, so one that joins a run is a steer. */
+const isMeddling = ({ event }: RunItem): boolean =>
+  event._tag === "RunCancelled" || (event._tag === "MessageCompleted" && event.role === "user")
+
 /** Plays what the session does not hold yet, and hands over each run-stream item. */
 export const play = Effect.fnUntraced(function* (
   recording: Recording,
@@ -75,19 +78,19 @@ export const play = Effect.fnUntraced(function* (
   const { id, steps } = recording
   const { maxInputBytes } = yield* Settings
   const cursor = { next: 0 }
-  const session = yield* Session.open({ id, agent: agentOf(steps, cursor) })
-  let { done, leafId } = yield* placeIn(session, recording)
+  const { session, whole, ...place } = yield* openAt(recording, agentOf(steps, cursor))
+  let { done, leafId } = place
 
   const follow = (items: Stream.Stream<RunItem, SessionError>): Effect.Effect<void, SessionError | Failure> =>
     Stream.runForEachArray(items, (chunk) => {
       for (const { receipt } of chunk)
         [done, leafId] = [done + (receipt?.entries.length ?? 0), receipt?.leafId ?? leafId]
-      if (!chunk.some(({ event }) => event._tag === "RunCancelled")) return show(chunk)
-      const message = `The run of session ${JSON.stringify(id)} was cancelled. Replay again to go on.`
+      if (!chunk.some(isMeddling)) return show(chunk)
+      const message = `The run of session ${JSON.stringify(id)} was cancelled or steered from elsewhere, so the replay stops.`
       return Effect.andThen(show(chunk), new Failure({ message }))
     })
 
-  if (done === steps.length && done > 0 && leafId === session.leafId) {
+  if (whole) {
     // A run whose input ends the recording may have been killed with all of it stored.
     const { status } = yield* session.runState()
     if ((status !== "running" && status !== "abandoned") || owedAfter(steps, done) === "nothing") return "unchanged"
