@@ -56,7 +56,9 @@ if (without !== undefined && !Object.hasOwn(SAFEGUARDS, without)) refuse(`There 
 
 const play = async (index: number): Promise<Result> => {
   const job: Job = { first: seed + index, stride: jobs, end: seed + schedules, without, keepGoing, traced }
-  const [result] = await once(new Worker(new URL("simulation/job.ts", import.meta.url), { workerData: job }), "message")
+  // A schedule's garbage dies young, so a larger nursery is collected far less often.
+  const options = { workerData: job, resourceLimits: { maxYoungGenerationSizeMb: 128 } }
+  const [result] = await once(new Worker(new URL("simulation/job.ts", import.meta.url), options), "message")
   return result
 }
 

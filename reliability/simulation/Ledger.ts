@@ -21,6 +21,7 @@ export interface RunRecord {
 export interface Mark {
   readonly entries: number
   readonly items: number
+  readonly runs: number
   readonly leafId: string | undefined
 }
 
@@ -34,8 +35,10 @@ export class Ledger {
   doomedStep = Infinity
   /** The step at which its row was removed. */
   goneStep = Infinity
-  /** The step at which it last gained an entry. */
-  grewAtStep = -1
+  /** It ends with the tombstone of `expire`. */
+  expired = false
+  /** The `delete` or `expire` that marked its row, and so took on the duty to publish. */
+  deleter: string | undefined
   readonly commits: Array<Mark> = []
   readonly entries: Array<Entry> = []
   readonly byId = new Map<string, Entry>()
@@ -70,7 +73,7 @@ export class Ledger {
 
   /** The state after that many commits. */
   after(commits: number): Mark {
-    return this.commits[commits - 1] ?? { entries: 0, items: 0, leafId: undefined }
+    return this.commits[commits - 1] ?? { entries: 0, items: 0, runs: 0, leafId: undefined }
   }
 
   /** Every state that the log has been in since it had that many commits. */
@@ -100,14 +103,17 @@ export class Ledger {
     this.#checkWriter(commit, items, writer)
     this.#addEntries(commit)
     for (const item of items) this.#addItem(item)
-    this.commits.push({ entries: this.entries.length, items: this.items.length, leafId: this.leafId })
+    const { leafId } = this
+    this.commits.push({ entries: this.entries.length, items: this.items.length, runs: this.runs.size, leafId })
     return commit
   }
 
   #checkWriter({ seq, entries, facts }: Commit, items: ReadonlyArray<RunItem>, writer: string): void {
     const { runId, signal } = facts
     const run = this.running
-    if (runId !== undefined && items[0]?.event._tag === "RunStarted") {
+    if (this.expired) this.fail("delete-means-gone", `Record ${seq} follows the tombstone.`)
+    if (facts.expired === true) this.expired = true
+    else if (runId !== undefined && items[0]?.event._tag === "RunStarted") {
       if (run !== undefined) this.fail("one-writer", `Run ${runId} starts at record ${seq}, inside run ${run.id}.`)
       if (this.runs.has(runId)) this.fail("all-or-nothing", `Run ${runId} starts again at record ${seq}.`)
       this.running = { id: runId, holder: writer, items: [], steers: new Set(), cancelled: false, terminal: undefined }
@@ -144,7 +150,6 @@ export class Ledger {
       }
       this.byId.set(entry.id, entry)
       this.entries.push(entry)
-      this.grewAtStep = this.#world.timeline.step
     }
     this.leafId = entries.at(-1)?.id ?? (facts.from === null ? undefined : (facts.from ?? this.leafId))
     if (!this.born) return

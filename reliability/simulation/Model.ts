@@ -99,6 +99,7 @@ export class Model {
       const commit = ledger.add({ seq, data }, op.caller.name)
       const [first] = commit?.facts.events ?? []
       if (typeof first === "object" && first._tag === "RunStarted") op.runId = first.runId
+      if (commit?.facts.expired === true) op.due.push({ tag: "SessionDeleted", ledger })
       if (commit?.entries.some(({ type }) => type === "compaction")) op.due.push({ tag: "SessionCompacted", ledger })
     }
     return true
@@ -122,10 +123,12 @@ export class Model {
     if (before !== undefined && (known?.log !== before.log || known.state === "deleting")) {
       if (known?.log !== before.log) before.goneStep = timeline.step
       if (before.born && !before.doomed) {
-        if (!/^(delete|expire)/.test(op.name)) before.fail("all-or-nothing", `${op.label} deleted a live session.`)
+        if (op.name !== "delete" && !before.expired) {
+          before.fail("all-or-nothing", `${op.label} deleted a session that had not expired.`)
+        }
         if (before.running !== undefined) this.world.count("race: delete during a run")
-        if (op.name === "expire") this.#checkIdle(before, op)
-        op.due.push({ tag: "SessionDeleted", ledger: before })
+        if (op.name === "delete" || op.name === "expire") before.deleter = op.label
+        if (op.name === "delete") op.due.push({ tag: "SessionDeleted", ledger: before })
       }
       before.doomedStep = Math.min(before.doomedStep, timeline.step)
     }
@@ -141,14 +144,6 @@ export class Model {
     if (ledger === before) this.#checkFork(ledger, op)
     op.due.push({ tag: ledger === before ? "SessionForked" : "SessionInit", ledger })
     ledger.born = true
-  }
-
-  /** What is stored after expire has found a session idle has a receipt, and nobody has asked to delete it. */
-  #checkIdle(ledger: Ledger, op: Operation): void {
-    const claim = this.records(ledger.log).findLast((record) => record.op === op)
-    if (ledger.grewAtStep > (claim?.step ?? op.startStep)) {
-      ledger.fail("one-writer", `${op.label} deleted entries that were stored after it had lost the gate.`)
-    }
   }
 
   /** A fork goes live with a whole path of its parent, and nothing else but results that close its calls. */

@@ -5,14 +5,21 @@ import * as Effect from "effect/Effect"
 import type { Ledger } from "./Ledger.ts"
 import type { Landed } from "./Model.ts"
 import { perform } from "./perform.ts"
-import { entries } from "./reading.ts"
+import { entries, watchUntil } from "./reading.ts"
 import { play } from "./running.ts"
 import type { Act, Scene } from "./Scene.ts"
 
 /** Every id takes a turn, on a worker that has lived through the faults, and then reads back whole on a new one. */
 export const lastTurn: Act = Effect.fnUntraced(function* (scene, worker, sessionId) {
   const handle = yield* scene.open(worker, sessionId)
-  const request = { input: scene.model.texts.make().text }
+  const sent = scene.model.texts.make()
+  const request = { input: sent.text }
+  if (scene.world.dice.chance(0.2)) {
+    const watcher = scene.anyWorker()
+    watcher.spawn(
+      Effect.flatMap(scene.open(watcher, sessionId), (own) => (own ? watchUntil(watcher, own, sent) : Effect.void)),
+    )
+  }
   const status = handle && (yield* play(scene, worker, handle, { name: "last turn", request }))
   if (status !== "completed") return scene.world.fail("liveness", sessionId, "It cannot take a turn.")
   const reader = scene.boot()

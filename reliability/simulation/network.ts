@@ -122,11 +122,11 @@ export const connect = (model: Model, endpoint: Endpoint): StoreService => {
 
   /** Tells the operation which log a handle that it makes will be on. */
   const seen = (id: string, known: KnownRow | undefined): Effect.Effect<void> =>
-    withOperation((op) => Effect.sync(() => void (known?.state === "live" && op.logs.set(id, known.log))))
+    known?.state === "live" ? withOperation((op) => Effect.sync(() => void op.logs.set(id, known.log))) : Effect.void
 
   /**
    * A stale row breaks the Store's contract, and core promises only that one of them destroys nothing. So an
-   * operation gets at most one, which hides a live session and never shows a deleted one as live.
+   * operation gets at most one, which hides a live session and never shows a deleted one as in use.
    */
   const rowFor = (id: string, op: Operation): KnownRow | undefined => {
     const known = model.row(id)
@@ -135,7 +135,11 @@ export const connect = (model: Model, endpoint: Endpoint): StoreService => {
     op.misled = true
     op.caller.troubleStep = timeline.step
     world.note(id, () => `${op.label}: the next row is stale`)
-    return dice.pick(model.formerRows(id).filter((former) => former?.state !== "live"))
+    return dice.pick(
+      model
+        .formerRows(id)
+        .filter((former) => former === undefined || former.state === "deleting" || former.log === known.log),
+    )
   }
 
   const erase = (log: string, share: number): Effect.Effect<void, StoreError> =>

@@ -25,7 +25,7 @@ const checkError = (op: Operation, error: SessionError): void => {
       return op.name === "read a damaged log" ? undefined : world.fail("all-or-nothing", sessionId, message)
     case "SessionNotFound": {
       // A fork also fails this way when its child is deleted before it is whole.
-      const explained = troubled || ledger?.doomed === true || op.name === "fork"
+      const explained = troubled || ledger?.doomed === true || ledger?.expired === true || op.name === "fork"
       return explained ? undefined : world.fail("delete-means-gone", sessionId, message)
     }
     case "StoreError":

@@ -57,7 +57,7 @@ export const checkPublished = (op: Operation, ending: "succeeded" | "failed" | "
   if (new Set(op.published.map((event) => JSON.stringify(event))).size < tags.length) fail("published an event twice")
   if (op.troubled) return
   for (const { tag, ledger } of op.due) {
-    if (ledger.doomed && tag !== "SessionDeleted") continue
+    if (tag === "SessionDeleted" ? (ledger.deleter ?? op.label) !== op.label : ledger.doomed) continue
     const index = tags.indexOf(tag)
     if (index < 0) fail(`had its effect, but did not publish ${tag}`)
     else tags.splice(index, 1)

@@ -1,6 +1,6 @@
 /** The operations that read. Each must give a state that the log was in at some moment during the call. */
 import { isDeepStrictEqual } from "node:util"
-import type { SessionError, Store } from "@counterfoil/core"
+import type { Session, SessionError, Store } from "@counterfoil/core"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import type { Mark } from "./Ledger.ts"
@@ -8,6 +8,7 @@ import { perform } from "./perform.ts"
 import { flawIn, isViewOf } from "./prompts.ts"
 import type { Use } from "./Scene.ts"
 import { WatchReader } from "./streams.ts"
+import type { Sent } from "./Texts.ts"
 import type { Handle, Worker } from "./Worker.ts"
 
 const read = <A>(
@@ -54,6 +55,31 @@ export const messages: Use = (_, worker, handle) =>
     const flaw = flawIn(view)
     if (flaw !== undefined) handle.ledger.fail("valid-history", `messages gave a history in which ${flaw}.`)
     return isViewOf(view, handle.ledger, leafId)
+  })
+
+/** Lists the runs. */
+export const runs: Use = (_, worker, handle) =>
+  read(worker, handle, "runs", handle.session.runs({ limit: 10_000 }), (listed, mark) => {
+    const stored = [...handle.ledger.runs.values()].slice(0, mark.runs).reverse()
+    const agrees = ({ runId, finishReason }: Session.RunInfo, index: number): boolean =>
+      runId === stored[index]?.id && (finishReason === undefined || stored[index].terminal?._tag === "RunCompleted")
+    return listed.length === stored.length && listed.every(agrees)
+  })
+
+/** Watches from the log's present end until a run has answered that text, so it hangs if an event never comes. */
+export const watchUntil = (
+  worker: Worker,
+  { session, ledger }: Handle,
+  sent: Sent,
+): Effect.Effect<unknown, never, Store> =>
+  perform(worker, { name: "watch", sessionId: session.id, ledger }, (op) => {
+    const reader = new WatchReader(op, ledger, ledger.items.length)
+    const isOver = (): boolean =>
+      ledger.held.has(sent) && ledger.running === undefined && reader.next === ledger.items.length
+    if (isOver()) return Effect.void
+    return Stream.runForEachWhile(session.watch({ after: ledger.items.at(-1)?.cursor }), (item) =>
+      Effect.sync(() => (reader.take(item), !isOver())),
+    )
   })
 
 /** Watches from the start or from a cursor: what is stored, or live for a while. */

@@ -87,6 +87,21 @@ export const runOn: Use = (scene, worker, handle) => {
   return play(scene, worker, handle, { name: "run with ephemeral input", request: { input }, sent: kept, ephemeral })
 }
 
+/** Gives a handle of its own an ephemeral message, which must wait for that handle's next run and reach no other. */
+export const runAfterAside: Act = Effect.fnUntraced(function* (scene, worker, sessionId) {
+  const handle = yield* scene.open(worker, sessionId)
+  if (handle === undefined) return
+  const { session, ledger } = handle
+  const ephemeral = `${EPHEMERAL}${scene.world.dice.below(1e9)}`
+  const kept = yield* perform(worker, { name: "append ephemeral", sessionId, ledger, patient: true }, () =>
+    session.append({ role: "user", content: ephemeral, ephemeral: true }),
+  )
+  if (kept === undefined) return
+  const sent = scene.model.texts.batch(1)
+  const request = { input: sent.map(({ text }) => text) }
+  yield* play(scene, worker, handle, { name: "run with ephemeral input", request, sent, ephemeral })
+})
+
 const MAX_KEYS = 16
 
 /** Sends one keyed request up to three times, to any workers. */

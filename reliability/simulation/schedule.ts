@@ -1,7 +1,7 @@
 /** One schedule: operations under faults, then calm, then the checks that need the whole story. */
 import { checkDeleted, lastTurn, readDamaged } from "./aftermath.ts"
-import { entries, messages, transcript, watch } from "./reading.ts"
-import { decide, resume, runOn, runWithKey } from "./running.ts"
+import { entries, messages, runs, transcript, watch } from "./reading.ts"
+import { decide, resume, runAfterAside, runOn, runWithKey } from "./running.ts"
 import { type Act, Scene, withHandle } from "./Scene.ts"
 import { type Line, type Tally, type Violation, World } from "./World.ts"
 import { append, branch, close, compact, expire, fork, remove, signal, steer } from "./writing.ts"
@@ -10,6 +10,7 @@ import { append, branch, close, compact, expire, fork, remove, signal, steer } f
 const ACTS: ReadonlyArray<readonly [Act, number]> = [
   [withHandle(runOn), 4],
   [runWithKey, 2],
+  [runAfterAside, 1],
   [resume, 1],
   [decide, 1],
   [withHandle(append), 3],
@@ -25,6 +26,7 @@ const ACTS: ReadonlyArray<readonly [Act, number]> = [
   [withHandle(entries), 1],
   [withHandle(messages), 1],
   [withHandle(transcript), 1],
+  [withHandle(runs), 1],
   [close, 1],
 ]
 

@@ -129,6 +129,15 @@ export const expire: Act = ({ world: { dice, settings } }, worker) =>
     }),
   )
 
-/** Closes the worker's client, with whatever it is doing. */
-export const close: Act = (_, worker) =>
-  perform(worker, { name: "close", sessionId: "", patient: true }, () => worker.close)
+/** Closes the worker's client, with whatever it is doing. If the store has served it well, its runs have then ended. */
+export const close: Act = ({ model }, worker) =>
+  worker.closing
+    ? Effect.void
+    : perform(worker, { name: "close", sessionId: "", patient: true }, (op) =>
+        Effect.map(worker.close, () => {
+          for (const ledger of worker.troubleStep < 0 ? model.ledgers.values() : []) {
+            if (ledger.doomed || ledger.expired || ledger.running?.holder !== worker.name) continue
+            ledger.fail("one-terminal", `${op.label} left a run without its ending.`)
+          }
+        }),
+      )
