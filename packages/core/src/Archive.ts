@@ -6,7 +6,14 @@ import { admitId, problemIn } from "./data/admission.ts"
 import { checked } from "./data/checked.ts"
 import { type Entry, isEntry } from "./data/Entry.ts"
 import { copyJson } from "./data/Json.ts"
-import { type ClientClosed, InvalidInput, type ReadError, type SessionExists, type WriteError } from "./errors.ts"
+import {
+  type ClientClosed,
+  type InvalidCursor,
+  InvalidInput,
+  type ReadError,
+  type SessionExists,
+  type WriteError,
+} from "./errors.ts"
 import { Audit } from "./log/Audit.ts"
 import { bear, type Seed } from "./log/birth.ts"
 import { blocksOf } from "./log/blocks.ts"
@@ -17,7 +24,9 @@ import { getRow, notFound, type SessionRow } from "./log/rows.ts"
 import { commitsOf } from "./log/scan.ts"
 import { currentClient } from "./session/Client.ts"
 import type { Store } from "./Store.ts"
-import type { Commit } from "./log/Commit.ts"
+import { type Commit, cursorAt, itemsOf, parseCursor } from "./log/Commit.ts"
+import type { AgentEvent } from "./data/AgentEvent.ts"
+import { invalidCursor } from "./session/watch.ts"
 
 const SessionLine = Schema.Struct({
   type: Schema.Literal("session"),
@@ -96,6 +105,39 @@ export const read = (id: string): Stream.Stream<Line, ExportError, Store> =>
         Stream.concat(Stream.flattenIterable(lines)),
         Stream.concat(Stream.sync((): Line => ({ type: "end", commits: audit.commits }))),
       )
+    }),
+  )
+
+/** What one commit added to a session. */
+export interface Change {
+  /** `changes` can go on after it. */
+  readonly cursor: string
+  readonly at: number
+  readonly entries: ReadonlyArray<Entry>
+  readonly events: ReadonlyArray<AgentEvent>
+  /** The session's leaf, if the commit moved it. `null` is before the first entry. */
+  readonly leafId: string | null | undefined
+}
+
+/** A session's stored commits, oldest first, for a reader that keeps a copy. At damage it gives every one before it. */
+export const changes = (id: string, after?: string): Stream.Stream<Change, ExportError | InvalidCursor, Store> =>
+  Stream.unwrap(
+    Effect.gen(function* () {
+      const [db, row] = yield* liveRow(id)
+      const last = after === undefined ? undefined : parseCursor(after)
+      if (after !== undefined && last?.log !== row.log) return yield* invalidCursor(id)
+      const commits = last === undefined ? audited(db, row, new Audit()) : Stream.drop(commitsOf(db, row, last.seq), 1)
+      return Stream.map(commits, (commit): Change => {
+        const events = itemsOf(id, row.log, commit).map(({ event }) => event)
+        const { seq, at, entries, facts } = commit
+        return {
+          cursor: cursorAt(row.log, seq, events.length),
+          at,
+          entries,
+          events,
+          leafId: entries.at(-1)?.id ?? facts.from,
+        }
+      })
     }),
   )
 

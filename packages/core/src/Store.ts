@@ -41,7 +41,7 @@ export interface Range {
  * An adapter written with Promises.
  *
  * A write returns only once it is durable; so is whatever made it answer `false`, and whatever a read returns.
- * `data` is well-formed text without NUL. Log ids and versions are short and match `[A-Za-z0-9_-]+`. A write that
+ * `data` is well-formed text without NUL. Log ids and versions match `[A-Za-z0-9_-]{1,32}`. A write that
  * failed may still have happened. Reject with a {@link StoreError} to give a reason; anything else counts as `Unknown`.
  */
 export interface PromiseStore {

@@ -1,26 +1,22 @@
 /** The models that an agent takes. */
 import * as LanguageModel from "effect/ai/LanguageModel"
 import { ModelName, ProviderName } from "effect/ai/Model"
-import type * as Prompt from "effect/ai/Prompt"
-import type * as Response from "effect/ai/Response"
-import type * as Tool from "effect/ai/Tool"
-import type * as Toolkit from "effect/ai/Toolkit"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Predicate from "effect/Predicate"
-import type * as Schema from "effect/Schema"
 import type * as Scope from "effect/Scope"
-import type * as Stream from "effect/Stream"
+import * as Stream from "effect/Stream"
 import { ModelError } from "../errors.ts"
 import { bridge, isAiSdkModel, problemWith } from "./aiSdk/bridge.ts"
 import type { AiSdkModel, ModelSettings } from "./aiSdk/spec.ts"
+import type { Streamer } from "./Streamer.ts"
 
 /** A model, with the names that events and signed reasoning go by. */
 export interface Model {
   readonly provider: string
   readonly name: string
-  readonly service: LanguageModel.LanguageModel
+  readonly stream: Streamer
   /** It came through the bridge, so it takes what only the AI SDK can express. */
   readonly isAiSdk?: boolean
 }
@@ -28,10 +24,22 @@ export interface Model {
 /** An AI SDK language model, a layer that gives Effect's `LanguageModel`, or that service itself. */
 export type ModelSource = AiSdkModel | Layer.Layer<LanguageModel.LanguageModel, unknown> | LanguageModel.LanguageModel
 
+/** The loop runs the tools itself, since a call must be stored before it runs. */
+const streamerOf =
+  (service: LanguageModel.LanguageModel): Streamer =>
+  (prompt, toolkit, take) =>
+    Stream.runForEachArray(
+      service.streamText({ prompt, toolkit, disableToolCallResolution: true, toolCallValidation: "deferred" }),
+      (parts) => {
+        parts.forEach(take)
+        return Effect.void
+      },
+    )
+
 const modelIn = (context: Context.Context<LanguageModel.LanguageModel>): Model => ({
   provider: Context.getOrUndefined(context, ProviderName) ?? "unknown",
   name: Context.getOrUndefined(context, ModelName) ?? "unknown",
-  service: Context.get(context, LanguageModel.LanguageModel),
+  stream: streamerOf(Context.get(context, LanguageModel.LanguageModel)),
 })
 
 const misconfigured = (message: string, cause?: unknown): ModelError =>
@@ -72,7 +80,7 @@ export const prepare = (
     const problem = problemWith(settings ?? {}, source)
     if (problem !== undefined) return misconfigured(problem)
     const names = { provider: source.provider, name: source.modelId, isAiSdk: true }
-    return Effect.map(bridge(source, settings ?? {}), (service) => Effect.succeed({ ...names, service }))
+    return Effect.succeed(Effect.succeed({ ...names, stream: bridge(source, settings ?? {}) }))
   }
   if (!isLayer(source) && !isService(source)) return misconfigured(refusalOf(source))
   if (settings !== undefined) return misconfigured(SETTINGS_ELSEWHERE)
@@ -85,25 +93,3 @@ export const prepare = (
     }),
   )
 }
-
-/** A tool whose types are of no concern here, and whose schemas need no services. */
-export type Declaration = Tool.Tool<
-  string,
-  {
-    parameters: Schema.Codec<unknown>
-    success: Schema.Codec<unknown>
-    failure: Schema.Codec<unknown>
-    failureMode: Tool.FailureMode
-  }
->
-
-/** The tools that a model is told of. */
-export type Declarations = Toolkit.WithHandler<Record<string, Declaration>>
-
-/** Streams a reply. The loop runs the tools itself, since a call must be stored before it runs. */
-export const streamOf = (
-  model: Model,
-  prompt: Prompt.Prompt,
-  toolkit: Declarations,
-): Stream.Stream<Response.AnyPart, unknown> =>
-  model.service.streamText({ prompt, toolkit, disableToolCallResolution: true, toolCallValidation: "deferred" })

@@ -1,10 +1,11 @@
 /** Putting a model's stream together into one message. */
-import type * as Response from "effect/ai/Response"
+
 import * as Base64 from "effect/encoding/Base64"
 import type { Issuer } from "../data/Entry.ts"
 import { type Bounds, copyJson, isObject, type Json } from "../data/Json.ts"
 import type { Metadata, Part } from "../data/Message.ts"
 import { type Usage, usageOf } from "../data/Usage.ts"
+import type { ReplyPart } from "./Streamer.ts"
 
 /** What the model said. */
 export interface Reply {
@@ -28,8 +29,8 @@ const isEmpty = (metadata: Metadata): boolean => {
   return true
 }
 
-const merged = (before: Metadata, more: Metadata): Metadata => {
-  if (isEmpty(more)) return before
+const merged = (before: Metadata, more: Metadata | undefined): Metadata => {
+  if (more === undefined || isEmpty(more)) return before
   const fields = Object.entries(more).map(([provider, value]): [string, Json] => {
     const earlier = before[provider]
     return [provider, isObject(earlier) && isObject(value) ? Object.assign({}, earlier, value) : value]
@@ -37,7 +38,8 @@ const merged = (before: Metadata, more: Metadata): Metadata => {
   return { ...before, ...Object.fromEntries(fields) }
 }
 
-const carrying = (metadata: Metadata): { metadata?: Metadata } => (isEmpty(metadata) ? {} : { metadata })
+const carrying = (metadata: Metadata | undefined): { metadata?: Metadata } =>
+  metadata === undefined || isEmpty(metadata) ? {} : { metadata }
 
 /** Collects the parts of one response. */
 export class ReplyBuilder {
@@ -53,7 +55,7 @@ export class ReplyBuilder {
     this.#bounds = bounds
   }
 
-  #streamed(type: Streamed["type"], { id, metadata }: { id: string; metadata: Metadata }): Streamed {
+  #streamed(type: Streamed["type"], { id, metadata }: { id: string; metadata?: Metadata | undefined }): Streamed {
     let part = this.#open.get(type + id)
     if (part === undefined || part.ended) {
       this.#parts.push((part = { type, text: "", metadata: {}, ended: false }))
@@ -72,7 +74,7 @@ export class ReplyBuilder {
     }
   }
 
-  add(part: Response.AnyPart): void {
+  add(part: ReplyPart): void {
     switch (part.type) {
       case "text-delta":
       case "reasoning-delta":
@@ -90,7 +92,7 @@ export class ReplyBuilder {
         this.#parts.push({
           type: "file",
           mediaType: part.mediaType,
-          data: Base64.encode(part.data),
+          data: typeof part.data === "string" ? part.data : Base64.encode(part.data),
           ...carrying(part.metadata),
         })
         return
@@ -110,7 +112,7 @@ export class ReplyBuilder {
       case "tool-result": {
         if (!part.providerExecuted || part.preliminary) return
         const { id, name, isFailure, metadata } = part
-        const result = this.#json(part.encodedResult, "result")
+        const result = this.#json("encodedResult" in part ? part.encodedResult : part.result, "result")
         const status = isFailure ? { status: "error" as const } : {}
         this.#parts.push({
           type: "tool-result",
@@ -126,7 +128,7 @@ export class ReplyBuilder {
       case "finish": {
         const { inputTokens, outputTokens } = part.usage
         this.finishReason = part.reason
-        this.finishMetadata = part.metadata
+        this.finishMetadata = part.metadata ?? {}
         this.usage = usageOf([inputTokens.total, outputTokens.total, inputTokens.cacheRead, outputTokens.reasoning])
         return
       }

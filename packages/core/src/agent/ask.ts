@@ -1,17 +1,18 @@
 /** One question to a model: streamed, watched for silence, and retried when the provider's trouble is passing. */
 import * as AiError from "effect/ai/AiError"
-import type * as Response from "effect/ai/Response"
+
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import * as Random from "effect/Random"
-import * as Stream from "effect/Stream"
+
 import type { Bounds } from "../data/Json.ts"
 import { goOn, type Message, type Part, textMessage } from "../data/Message.ts"
 import { isBlank } from "../data/text.ts"
 import { ModelError } from "../errors.ts"
-import { type Declarations, type Model, streamOf } from "./Model.ts"
+import type { Model } from "./Model.ts"
+import type { Declarations, ReplyPart } from "./Streamer.ts"
 import { promptOf } from "./prompt.ts"
 import { type Reply, ReplyBuilder } from "./Reply.ts"
 import * as Metric from "effect/Metric"
@@ -68,25 +69,21 @@ const attempt = Effect.fnUntraced(function* (question: Question): Effect.fn.Retu
   let heardAt = now()
   let length = 0
 
-  const take = (parts: ReadonlyArray<Response.AnyPart>): Effect.Effect<void, unknown> => {
+  const take = (part: ReplyPart): void => {
     heardAt = now()
-    for (const part of parts) {
-      if (part.type === "error") return Effect.fail(part.error)
-      builder.add(part)
-      if (part.type !== "text-delta" && part.type !== "reasoning-delta") continue
-      if ((length += part.delta.length) > bounds.bytes)
-        return Effect.fail(new Error("The reply outgrew the limit of one entry."))
-      delta(part.type === "text-delta" ? "text" : "reasoning", part.delta)
-    }
-    return Effect.void
+    if (part.type === "error") throw part.error
+    builder.add(part)
+    if (part.type !== "text-delta" && part.type !== "reasoning-delta") return
+    if ((length += part.delta.length) > bounds.bytes) throw new Error("The reply outgrew the limit of one entry.")
+    delta(part.type === "text-delta" ? "text" : "reasoning", part.delta)
   }
   const watchdog: Effect.Effect<never, ModelError> = Effect.suspend(() => {
     const left = heardAt + patience.silence - now()
     if (left > 0) return Effect.andThen(Effect.sleep(left), watchdog)
     return new ModelError({ reason: "Silent", message: `The model sent nothing for ${patience.silence} ms.` })
   })
-  const parts = Stream.suspend(() => streamOf(model, promptOf(messages), toolkit))
-  yield* Effect.raceFirst(Stream.runForEachArray(parts, take), watchdog).pipe(
+  const reading = Effect.suspend(() => model.stream(promptOf(messages), toolkit, take))
+  yield* Effect.raceFirst(reading, watchdog).pipe(
     Effect.catchDefect(Effect.fail),
     Effect.mapError((cause) => modelError(cause, messages)),
     // Effect's own spans would record the provider's error, which may quote the prompt.

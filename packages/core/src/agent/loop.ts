@@ -18,7 +18,8 @@ import {
   type Step,
   type Verdicts,
 } from "./machine.ts"
-import type { Declarations, Model } from "./Model.ts"
+import type { Model } from "./Model.ts"
+import type { Declarations } from "./Streamer.ts"
 import type { Reply } from "./Reply.ts"
 import { type AgentTools, mustWait, runCall, type Verdict } from "./tools.ts"
 

@@ -7,7 +7,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import type { NewPart } from "../data/admission.ts"
-import type { Declaration, Declarations } from "./Model.ts"
+import type { Declaration, Declarations } from "./Streamer.ts"
 import { promptOf } from "./prompt.ts"
 import { type AgentTool, type AgentTools, CurrentCall } from "./tools.ts"
 

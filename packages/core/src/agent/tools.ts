@@ -11,7 +11,7 @@ import type { ToolResultPart } from "../data/Message.ts"
 import { clip } from "../data/text.ts"
 import type { RunContext } from "./Agent.ts"
 import type { Answer } from "./machine.ts"
-import type { Declaration } from "./Model.ts"
+import type { Declaration } from "./Streamer.ts"
 import { report, traced } from "../telemetry.ts"
 
 /** The call that a tool is working on. */

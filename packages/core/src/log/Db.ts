@@ -7,7 +7,7 @@ import type { Settings } from "../Settings.ts"
 import { StoreError, type StoreService } from "../Store.ts"
 import type { Ids } from "./Ids.ts"
 import * as Metric from "effect/Metric"
-import { storeRetries, traced } from "../telemetry.ts"
+import { type SpanPlan, storeRetries, traced } from "../telemetry.ts"
 
 /** What the log needs from its client. */
 export interface Db {
@@ -20,25 +20,34 @@ export interface Db {
 /** Deleting a long log is one call, and many requests. */
 const DELETE_LOG_PATIENCE = 30
 
+const failed = (defect: unknown): Effect.Effect<never, StoreError> => Effect.fail(StoreError.from(defect))
+
 /** Puts a deadline on each call, and turns an adapter's defect into a `StoreError`. */
 export const makeDb = (store: StoreService, settings: Settings, ids: Ids): Db => {
-  const guard =
-    <Args extends ReadonlyArray<unknown>, A>(
-      name: string,
-      call: (...args: Args) => Effect.Effect<A, StoreError>,
-      duration = settings.storeTimeout,
-    ) =>
-    (...args: Args): Effect.Effect<A, StoreError> =>
-      Effect.suspend(() => call(...args)).pipe(
-        Effect.catchDefect((defect) => Effect.fail(StoreError.from(defect))),
-        Effect.timeoutOrElse({
-          duration,
-          orElse: () =>
-            Effect.fail(new StoreError({ reason: "Unavailable", message: `${name} got no answer in ${duration} ms.` })),
-        }),
-        (call) =>
-          traced(call, () => ({ name: `store ${name}`, kind: "client", attributes: { "db.operation.name": name } })),
+  const guard = <Args extends ReadonlyArray<unknown>, A>(
+    name: string,
+    call: (...args: Args) => Effect.Effect<A, StoreError>,
+    ms = settings.storeTimeout,
+  ): ((...args: Args) => Effect.Effect<A, StoreError>) => {
+    const message = `${name} got no answer in ${ms} ms.`
+    const deadline = Effect.flatMap(Effect.sleep(ms), () => new StoreError({ reason: "Unavailable", message }))
+    const span = (): SpanPlan<A> => ({
+      name: `store ${name}`,
+      kind: "client",
+      attributes: { "db.operation.name": name },
+    })
+    return (...args) =>
+      traced(
+        Effect.catchDefect(
+          Effect.raceFirst(
+            Effect.suspend(() => call(...args)),
+            deadline,
+          ),
+          failed,
+        ),
+        span,
       )
+  }
   return {
     settings,
     ids,

@@ -81,9 +81,11 @@ const step = (head: Draft, run: RunHead, event: AgentEvent): RunHead => {
       return { ...run, status: ["paused", "approval"].includes(event.finishReason) ? "unfinished" : "finished" }
     case "RunCancelled":
       head.waiting = []
-      return { ...run, status: "unfinished" }
+      return { ...run, status: "unfinished", pause: undefined }
     case "RunFailed":
-      return { ...run, status: event.errorKind === "Abandoned" ? "abandoned" : "unfinished" }
+      return event.errorKind === "Abandoned"
+        ? { ...run, status: "abandoned" }
+        : { ...run, status: "unfinished", pause: undefined }
     default:
       return run
   }

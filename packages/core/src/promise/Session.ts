@@ -80,12 +80,12 @@ const runOf = (edge: Edge<Store>, session: Core.Session, request: Core.RunReques
     signal.addEventListener("abort", abort, { once: true })
     void edge.promise(Effect.exit(run.done)).then(() => signal.removeEventListener("abort", abort))
   }
-  // Made when it is asked for, so that a failure nobody awaits is not an unhandled rejection.
-  let done: Promise<RunState> | undefined
+
   return {
     [Symbol.asyncIterator]: () => edge.iterable(run.events)[Symbol.asyncIterator](),
+    // Made when it is asked for, so that a failure nobody awaits is not an unhandled rejection.
     get done() {
-      return (done ??= edge.promise(run.done))
+      return edge.promise(run.done)
     },
     on: run.on,
     cancel,

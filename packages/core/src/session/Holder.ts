@@ -144,16 +144,17 @@ export class Holder implements LocalRun {
   /** What the loop is given. `stopped` says that the run is about to be interrupted. */
   context(approved: string | undefined, stopped: () => boolean, compact: RunContext["compact"]): RunContext {
     const { log, runId, seat } = this
-    // The loop must not start a tool in the moment between a cancel and its interruption.
+    // The loop must not start a tool, or ask the model, in the moment between a stop and its interruption.
     const unlessStopped = Effect.suspend(() => (stopped() ? Effect.interrupt : Effect.void))
+    const ownPath = Effect.tap(log.path, () => unlessStopped)
     return {
       sessionId: seat.row.id,
       runId,
       logId: seat.row.log,
       snapshot: this.head?.snapshot,
       bounds: seat.bounds,
-      messages: Effect.map(log.path, (path) => path.messages(this.#reader(), log.head.waiting, this.asides)),
-      openCalls: Effect.map(log.path, ({ entries }) =>
+      messages: Effect.map(ownPath, (path) => path.messages(this.#reader(), log.head.waiting, this.asides)),
+      openCalls: Effect.map(ownPath, ({ entries }) =>
         openCalls(entries).map((call) => ({
           ...call,
           approval: call.ref === approved ? "approved" : log.head.waiting.includes(call.ref) ? "waiting" : undefined,

@@ -20,7 +20,7 @@ import { enter, joinLine } from "./gate.ts"
 import { Holder } from "./Holder.ts"
 import type { Mirror } from "./Mirror.ts"
 import { asidesOf, firstDraft, type Opening, openingOf, type RunRequest, vetted } from "./opening.ts"
-import { Inside, refuseInside, type Seat } from "./Seat.ts"
+import { deadlock, Inside, refuseInside, type Seat } from "./Seat.ts"
 import { signal } from "./signals.ts"
 import { makeWake, type Wake } from "./Wake.ts"
 import { watch } from "./watch.ts"
@@ -261,7 +261,9 @@ export const start = Effect.fnUntraced(function* (seat: Seat, request: RunReques
   yield* Effect.forkDetach(living)
   return {
     events: feed.stream,
-    done: feed.done,
+    done: Effect.flatMap(Inside, (runs) =>
+      runs.some((run) => run.ended === feed.ended) ? deadlock(row.id, "wait for the end") : feed.done,
+    ),
     on: (tag, handler) => feed.on(tag, handler),
     cancel: (reason) => Effect.sync(() => life.stop({ _tag: "Cancel", reason: reasonOf(reason) })),
   }

@@ -24,15 +24,13 @@ export const Inside: Context.Reference<ReadonlyArray<LocalRun>> = Context.Refere
 export const enclosingRun = (mirror: Mirror): Effect.Effect<LocalRun | undefined> =>
   Effect.map(Inside, (runs) => runs.find((run) => run === mirror.run))
 
-/** Fails at once if the verb would wait for the run that is calling it. */
+/** The error of a verb that would wait for the run that is calling it. */
+export const deadlock = (sessionId: string, verb: string): WouldDeadlock =>
+  new WouldDeadlock(about(sessionId, `cannot ${verb} from inside its own run. Do that once the run is done.`))
+
+/** Fails at once if the current fiber works for the run that holds this session. */
 export const refuseInside = (mirror: Mirror, verb: string): Effect.Effect<void, WouldDeadlock> =>
-  Effect.flatMap(enclosingRun(mirror), (run) =>
-    run === undefined
-      ? Effect.void
-      : new WouldDeadlock(
-          about(mirror.log.row.id, `cannot ${verb} from inside its own run. Do that once the run is done.`),
-        ),
-  )
+  Effect.flatMap(enclosingRun(mirror), (run) => (run === undefined ? Effect.void : deadlock(mirror.log.row.id, verb)))
 
 /** Publishes an event. A publisher that fails is logged, and the operation still succeeds. */
 export const publish = (publisher: Publisher, event: LifecycleEvent): Effect.Effect<void> =>

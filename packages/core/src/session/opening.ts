@@ -137,7 +137,7 @@ export const firstDraft = (
       const why = calls.length === 0 ? "the model owes no answer" : "its calls wait for approve or deny"
       return new NothingToResume(about(sessionId, `has nothing to resume: ${why}.`))
     }
-    if (calls.length === 0 && last?.type === "message" && last.partial === true) {
+    if (calls.length === 0 && (last === undefined || (last.type === "message" && last.partial === true))) {
       drafting.place([{ type: "message", message: goOn, meta: true }])
     }
     started(drafting, runId, agent, before)

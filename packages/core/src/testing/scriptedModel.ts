@@ -8,6 +8,9 @@ import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
 import type { Metadata } from "../data/Message.ts"
 import type { Usage } from "../data/Usage.ts"
+import * as Arr from "effect/Array"
+import * as Cause from "effect/Cause"
+import type * as Pull from "effect/Pull"
 
 /** Text as one delta, as several, or as they come from an iterable that may wait between them. */
 export type Deltas = string | ReadonlyArray<string> | AsyncIterable<string>
@@ -74,48 +77,64 @@ const failure = (fail: NonNullable<ScriptedReply["fail"]>): AiError.AiError => {
   return AiError.make({ module: "ScriptedModel", method: "streamText", reason })
 }
 
-type Piece = Response.StreamPartEncoded | Stream.Stream<Response.StreamPartEncoded, AiError.AiError>
+type Part = Response.StreamPartEncoded
 
-const streamed = (type: "text" | "reasoning", deltas: Deltas, metadata: Metadata = {}): Array<Piece> => {
-  const id = type
-  const partOf = (delta: string): Response.StreamPartEncoded => ({ type: `${type}-delta`, id, delta })
-  const given = typeof deltas === "string" ? [deltas] : deltas
-  const middle =
-    Symbol.asyncIterator in given
-      ? [Stream.map(Stream.orDie(Stream.fromAsyncIterable(given, (error) => error)), partOf)]
-      : given.map(partOf)
-  return [{ type: `${type}-start`, id }, ...middle, { type: `${type}-end`, id, metadata }]
-}
+/** Parts that are at hand, or deltas that must be waited for. */
+type Stretch = Array<Part> | { readonly type: "text" | "reasoning"; readonly deltas: AsyncIterable<string> }
 
-const partsOf = (answer: Answer, index: number): Stream.Stream<Response.StreamPartEncoded, AiError.AiError> => {
-  const reply: ScriptedReply = typeof answer === "string" ? { text: answer } : answer
-  const {
-    reasoning,
-    text,
-    calls = [],
-    usage = {},
-    finishReason = calls.length > 0 ? "tool-calls" : "stop",
-    fail,
-  } = reply
-  const pieces: Array<Piece> = [
-    ...(reasoning === undefined ? [] : streamed("reasoning", reasoning.text, reasoning.metadata)),
-    ...(text === undefined ? [] : streamed("text", text)),
-    ...calls.map((call, position): Piece => ({
-      type: "tool-call",
-      ...call,
-      id: call.id ?? `call_${index}_${position}`,
-    })),
-  ]
-  if (fail !== undefined) pieces.push(Stream.fail(failure(fail)))
-  else if (reply.hang === true) pieces.push(Stream.never)
-  else if (finishReason !== null) {
+const deltaOf = (type: "text" | "reasoning", delta: string): Part => ({ type: `${type}-delta`, id: type, delta })
+
+const stretchesOf = (reply: ScriptedReply, index: number): Array<Stretch> => {
+  const { reasoning, text, calls = [], usage = {}, finishReason = calls.length > 0 ? "tool-calls" : "stop" } = reply
+  let parts: Array<Part> = []
+  const stretches: Array<Stretch> = [parts]
+  const say = (type: "text" | "reasoning", deltas: Deltas, metadata: Metadata = {}): void => {
+    const given = typeof deltas === "string" ? [deltas] : deltas
+    parts.push({ type: `${type}-start`, id: type })
+    if (Symbol.asyncIterator in given) stretches.push({ type, deltas: given }, (parts = []))
+    else for (const delta of given) parts.push(deltaOf(type, delta))
+    parts.push({ type: `${type}-end`, id: type, metadata })
+  }
+  if (reasoning !== undefined) say("reasoning", reasoning.text, reasoning.metadata)
+  if (text !== undefined) say("text", text)
+  calls.forEach((call, position) =>
+    parts.push({ type: "tool-call", ...call, id: call.id ?? `call_${index}_${position}` }),
+  )
+  if (reply.fail === undefined && reply.hang !== true && finishReason !== null) {
     const inputTokens = { total: usage.inputTokens, cacheRead: usage.cachedInputTokens }
     const outputTokens = { total: usage.outputTokens, reasoning: usage.reasoningTokens }
-    pieces.push({ type: "finish", reason: finishReason, usage: { inputTokens, outputTokens } })
+    parts.push({ type: "finish", reason: finishReason, usage: { inputTokens, outputTokens } })
   }
-  const isPart = (piece: Piece): piece is Response.StreamPartEncoded => "type" in piece
-  if (pieces.every(isPart)) return Stream.fromArray(pieces)
-  return Stream.flatMap(Stream.fromArray(pieces), (piece) => (isPart(piece) ? Stream.succeed(piece) : piece))
+  return stretches
+}
+
+type Pulled = Pull.Pull<Arr.NonEmptyReadonlyArray<Part>, AiError.AiError>
+
+/** Gives each stretch, or each awaited delta, as one chunk. */
+const pullOf = (answer: Answer, index: number): Pulled => {
+  const reply: ScriptedReply = typeof answer === "string" ? { text: answer } : answer
+  const stretches = stretchesOf(reply, index)
+  let iterator: AsyncIterator<string> | undefined
+  const pull: Pulled = Effect.suspend((): Pulled => {
+    const [stretch] = stretches
+    if (stretch === undefined)
+      return reply.fail ? Effect.fail(failure(reply.fail)) : reply.hang ? Effect.never : Cause.done()
+    if (Array.isArray(stretch)) {
+      stretches.shift()
+      return Arr.isArrayNonEmpty(stretch) ? Effect.succeed(stretch) : pull
+    }
+    const deltas = (iterator ??= stretch.deltas[Symbol.asyncIterator]())
+    return Effect.flatMap(
+      Effect.promise(() => deltas.next()),
+      (next): Pulled => {
+        if (next.done !== true) return Effect.succeed([deltaOf(stretch.type, next.value)])
+        stretches.shift()
+        iterator = undefined
+        return pull
+      },
+    )
+  })
+  return pull
 }
 
 /** A model that follows a script, for tests that need no key and no network. A script that runs out fails the run. */
@@ -134,7 +153,7 @@ export const scriptedModel = (script: Script, options: ScriptedOptions = {}): Sc
     streamText: ({ prompt, tools }) => {
       const request = { messages: prompt.content, tools: tools.map((tool): string => tool.name), index: count++ }
       if (record) requests.push(request)
-      return Stream.unwrap(Effect.map(answerTo(request), (answer) => partsOf(answer, request.index)))
+      return Stream.fromPull(Effect.map(answerTo(request), (answer) => pullOf(answer, request.index)))
     },
   })
   return Object.assign(Model.make(provider, name, Layer.effect(LanguageModel.LanguageModel, service)), { requests })

@@ -1,14 +1,14 @@
-/** An AI SDK language model as Effect's `LanguageModel`. */
-import * as LanguageModel from "effect/ai/LanguageModel"
-import type * as Response from "effect/ai/Response"
+/** An AI SDK language model as the loop streams from it. */
+
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import * as Stream from "effect/Stream"
+
 import { cutOff, failureOf } from "./failure.ts"
 import { definitionOf, promptFor } from "./request.ts"
 import { partsOf } from "./response.ts"
-import type { CallableModel, ModelSettings, StreamPart } from "./spec.ts"
+import type { CallableModel, ModelSettings } from "./spec.ts"
+import type { Streamer } from "../Streamer.ts"
 
 /** Whether the value is a language model of a version that the bridge speaks. */
 export const isAiSdkModel = (value: unknown): value is CallableModel =>
@@ -56,64 +56,48 @@ const selfContained = (model: CallableModel, settings: ModelSettings): ModelSett
 
 const NO_APPROVALS = "The provider asked to approve a tool that it runs itself, which is not supported."
 
-/** Makes the service. Closing one of its streams aborts the HTTP request. */
-export const bridge = (model: CallableModel, given: ModelSettings): Effect.Effect<LanguageModel.LanguageModel> => {
+/** Streams from the model. Interruption, like any failure, aborts the HTTP request. */
+export const bridge = (model: CallableModel, given: ModelSettings): Streamer => {
   const settings = selfContained(model, given)
   const warned = new Set<string>()
-  // Other kinds of warning quote the prompt.
-  const warn = ({ warnings }: Extract<StreamPart, { type: "stream-start" }>): Effect.Effect<void> =>
-    Effect.forEach(
-      warnings,
-      ({ type, feature = "" }) => {
-        if (type !== "unsupported" || warned.has(feature)) return Effect.void
-        warned.add(feature)
-        return Effect.logWarning(`${model.modelId} does not support ${feature}, and its provider left it out.`)
-      },
-      { discard: true },
-    )
 
-  const open = Effect.fnUntraced(function* ({ prompt, tools }: LanguageModel.ProviderOptions) {
+  return Effect.fnUntraced(function* (prompt, toolkit, take) {
     const clock = yield* Clock.Clock
-    const abortSignal = yield* Effect.abortSignal
-    const declared = new Set(tools.map(({ name }): string => name))
-    const failed = (error: unknown): Response.StreamPartEncoded => ({
-      type: "error",
-      error: failureOf(error, prompt, clock.currentTimeMillisUnsafe()),
-    })
-    let finished = false
-    const convert = (part: StreamPart): Array<Response.StreamPartEncoded> => {
-      if (part.type === "error") return [failed(part.error)]
-      if (part.type === "tool-approval-request") return [failed(new Error(NO_APPROVALS))]
-      if (part.type === "finish") finished = part.finishReason.unified !== "interrupted"
-      return partsOf(part, declared)
-    }
-    const response = Effect.tryPromise({
-      try: async () =>
-        model.doStream({
-          ...settings,
-          prompt: promptFor(model, prompt),
-          ...(tools.length > 0 && { tools: tools.map(definitionOf), toolChoice: { type: "auto" } }),
-          abortSignal,
-        }),
-      catch: (error) => error,
-    })
-    return Stream.fromEffect(response).pipe(
-      Stream.flatMap(({ stream }) =>
-        // The signal closes the stream: a cancel would wait for the provider's other readers of it.
-        Stream.fromReadableStream({ evaluate: () => stream, onError: (error) => error, releaseLockOnEnd: true }),
-      ),
-      Stream.tap((part) => (part.type === "stream-start" ? warn(part) : Effect.void)),
-      Stream.map(convert),
-      Stream.flattenIterable,
-      Stream.concat(
-        Stream.suspend(() => Stream.fromArray(finished ? [] : [{ type: "error" as const, error: cutOff() }])),
-      ),
-      Stream.catch((error) => Stream.succeed(failed(error))),
-    )
-  })
+    const tools = Object.values(toolkit.tools)
+    const declared = new Set(Object.keys(toolkit.tools))
+    const request = new AbortController()
+    const unsupported: Array<string> = []
 
-  return LanguageModel.make({
-    generateText: () => Effect.die(new Error("The loop only streams.")),
-    streamText: (options) => Stream.unwrap(open(options)),
+    const read = async (): Promise<boolean> => {
+      const { stream } = await model.doStream({
+        ...settings,
+        prompt: promptFor(model, prompt),
+        ...(tools.length > 0 && { tools: tools.map(definitionOf), toolChoice: { type: "auto" } }),
+        abortSignal: request.signal,
+      })
+      // The signal closes the stream: a cancel would wait for the provider's other readers of it.
+      const reader = stream.getReader()
+      for (let finished = false; ;) {
+        const { done, value: part } = await reader.read()
+        if (done || request.signal.aborted) return finished
+        if (part.type === "error") throw part.error
+        if (part.type === "tool-approval-request") throw new Error(NO_APPROVALS)
+        if (part.type === "finish") finished = part.finishReason.unified !== "interrupted"
+        // Other kinds of warning quote the prompt.
+        for (const { type, feature = "" } of part.type === "stream-start" ? part.warnings : []) {
+          if (type === "unsupported") unsupported.push(feature)
+        }
+        partsOf(part, declared).forEach(take)
+      }
+    }
+    const finished = yield* Effect.tryPromise({
+      try: read,
+      catch: (error) => failureOf(error, prompt, clock.currentTimeMillisUnsafe()),
+    }).pipe(Effect.onError(() => Effect.sync(() => request.abort())))
+    for (const feature of unsupported.filter((name) => !warned.has(name))) {
+      warned.add(feature)
+      yield* Effect.logWarning(`${model.modelId} does not support ${feature}, and its provider left it out.`)
+    }
+    if (!finished) yield* cutOff()
   })
 }

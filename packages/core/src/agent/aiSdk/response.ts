@@ -51,7 +51,7 @@ const finishOf = ({ finishReason, usage }: Extract<StreamPart, { type: "finish" 
   }
 }
 
-/** Converts one part. Effect refuses what a provider ran under a name that is not `declared`, so that is kept opaque. */
+/** Converts one part. What a provider ran under a name that is not `declared` is its own affair, and is kept opaque. */
 export const partsOf = (part: StreamPart, declared: ReadonlySet<string>): Parts => {
   const metadata = plain(part.providerMetadata)
   switch (part.type) {
