@@ -7,6 +7,25 @@ settings:
 importers:
 
   .:
+    dependencies:
+      '@counterfoil/adapters':
+        specifier: ./packages/adapters
+        version: link:packages/adapters
+      '@counterfoil/cli':
+        specifier: ./packages/cli
+        version: link:packages/cli
+      '@counterfoil/conformance':
+        specifier: ./packages/conformance
+        version: link:packages/conformance
+      '@counterfoil/core':
+        specifier: ./packages/core
+        version: link:packages/core
+      '@counterfoil/http':
+        specifier: ./packages/http
+        version: link:packages/http
+      '@effect/ai-openai-compat':
+        specifier: 4.2.3
+        version: 4.2.3(effect@4.2.3)
     devDependencies:
       '@ag-ui/client':
         specifier: 1.0.5
@@ -32,24 +51,6 @@ importers:
       '@aws-sdk/client-dynamodb':
         specifier: ^3.1189.0
         version: 3.1189.0
-      '@counterfoil/adapters':
-        specifier: ^0.1.0
-        version: link:packages/adapters
-      '@counterfoil/cli':
-        specifier: ^0.1.0
-        version: link:packages/cli
-      '@counterfoil/conformance':
-        specifier: ^0.1.0
-        version: link:packages/conformance
-      '@counterfoil/core':
-        specifier: ^0.1.0
-        version: link:packages/core
-      '@counterfoil/http':
-        specifier: ^0.1.0
-        version: link:packages/http
-      '@effect/ai-openai-compat':
-        specifier: 4.2.3
-        version: 4.2.3(effect@4.2.3)
       '@effect/platform-node':
         specifier: 4.2.3
         version: 4.2.3(effect@4.2.3)(redis@6.4.0)
@@ -104,6 +105,9 @@ importers:
       publint:
         specifier: ^0.3.25
         version: 0.3.25
+      rolldown:
+        specifier: ^1.6.0
+        version: 1.6.0
       typescript:
         specifier: ~7.1.2
         version: 7.1.2
@@ -137,7 +141,7 @@ importers:
         version: 4.2.3
 
   packages/adapters:
-    devDependencies:
+    dependencies:
       '@aws-sdk/client-dynamodb':
         specifier: ^3.1189.0
         version: 3.1189.0
@@ -145,18 +149,14 @@ importers:
         specifier: ^0.1.0
         version: link:../core
       effect:
-        specifier: 4.2.3
+        specifier: ~4.2.3
         version: 4.2.3
       mongodb:
-        specifier: 8.0.0
+        specifier: ^8.0.0
         version: 8.0.0
 
   packages/cli:
     dependencies:
-      '@effect/ai-openai-compat':
-        specifier: 4.2.3
-        version: 4.2.3(effect@4.2.3)
-    devDependencies:
       '@counterfoil/adapters':
         specifier: ^0.1.0
         version: link:../adapters
@@ -166,35 +166,38 @@ importers:
       '@counterfoil/core':
         specifier: ^0.1.0
         version: link:../core
-      effect:
+      '@effect/ai-openai-compat':
         specifier: 4.2.3
+        version: 4.2.3(effect@4.2.3)
+      effect:
+        specifier: ~4.2.3
         version: 4.2.3
 
   packages/conformance:
-    devDependencies:
+    dependencies:
       '@counterfoil/core':
         specifier: ^0.1.0
         version: link:../core
       effect:
-        specifier: 4.2.3
+        specifier: ~4.2.3
         version: 4.2.3
       vitest:
-        specifier: ~5.1.2
+        specifier: '>=3.1'
         version: 5.1.2(@types/node@24.19.5)(vite@8.4.6(@types/node@24.19.5))
 
   packages/core:
-    devDependencies:
+    dependencies:
       effect:
-        specifier: 4.2.3
+        specifier: ~4.2.3
         version: 4.2.3
 
   packages/http:
-    devDependencies:
+    dependencies:
       '@counterfoil/core':
         specifier: ^0.1.0
         version: link:../core
       effect:
-        specifier: 4.2.3
+        specifier: ~4.2.3
         version: 4.2.3
 
 packages:
