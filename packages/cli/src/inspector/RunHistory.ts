@@ -1,0 +1,140 @@
+import type { Change } from "@counterfoil/core/archive"
+import { type AgentEvent, type EventOf, RunState, type TerminalEvent } from "@counterfoil/core/events"
+import { excerpt, nameOf } from "./cards.ts"
+import type { Step, Timeline } from "./wire.ts"
+
+const STEPS_IN_A_PIECE = 50
+const MAX_PROBLEM = 4000
+
+const keyOf = ({ callId, position }: EventOf<"ToolCall" | "ToolResult">): string => `${position}:${callId}`
+
+/** A result whose call was made in an earlier run has its tool's name only in its entry. */
+const toolOf = ({ entries }: Change, callId: string): string =>
+  entries
+    .flatMap((entry) => (entry.type === "message" ? entry.message.content : []))
+    .filter((part) => part.type === "tool-result")
+    .find(({ id }) => id === callId)?.name ?? callId
+
+/** One run, folded from its stored events into steps. Times are those of the commits. */
+export class RunHistory {
+  /** The ending of a run whose holder is gone. The log does not have it until a writer takes the session over. */
+  lapse: TerminalEvent | undefined
+  /** The session's leaf after the run's newest commit. */
+  leaf: number | undefined
+  #state = RunState.initial
+  #cancelledFor: string | undefined
+  #end: number
+  #turn: Step | undefined
+  #compaction: Step | undefined
+  readonly #started: EventOf<"RunStarted">
+  readonly #start: number
+  readonly #position: number
+  readonly #steps: Array<Step> = []
+  readonly #calls = new Map<string, Step>()
+
+  constructor(started: EventOf<"RunStarted">, at: number, position: number) {
+    this.#started = started
+    this.#start = this.#end = at
+    this.#position = position
+  }
+
+  get state(): RunState {
+    return this.lapse === undefined ? this.#state : RunState.reduce(this.#state, this.lapse)
+  }
+
+  /** A long run is sent in several pieces, so that a page has a bounded size. */
+  get pieces(): number {
+    return Math.max(1, Math.ceil(this.#steps.length / STEPS_IN_A_PIECE))
+  }
+
+  /** Takes the run's next event. */
+  add(event: AgentEvent, change: Change): void {
+    const { at } = change
+    this.lapse = undefined
+    this.#end = Math.max(this.#end, at)
+    // The transcript has the text, and the state need not hold it again.
+    if (event._tag !== "TextComplete") this.#state = RunState.reduce(this.#state, event)
+    const begin = (kind: Step["kind"], label: string): Step => {
+      const step: Step = { kind, label: nameOf(label), start: at, ...(kind === "note" && { end: at }) }
+      this.#steps.push(step)
+      return step
+    }
+    const finish = (step: Step | undefined, trouble?: string): void => {
+      if (step === undefined || step.end !== undefined) return
+      step.end = at
+      if (trouble !== undefined) step.trouble = trouble
+    }
+    switch (event._tag) {
+      case "TurnStarted":
+        this.#turn = begin("model", `Turn ${event.iteration}`)
+        break
+      case "MessageCompleted":
+        if (event.role === "assistant") finish(this.#turn)
+        break
+      case "TurnCompleted":
+        finish(this.#turn)
+        if (this.#turn !== undefined) this.#turn.usage = event.usage
+        break
+      case "ToolCall":
+        this.#calls.set(keyOf(event), begin("tool", event.toolName))
+        break
+      case "ToolResult": {
+        const step = this.#calls.get(keyOf(event)) ?? begin("tool", toolOf(change, event.callId))
+        this.#calls.delete(keyOf(event))
+        finish(step, event.status === "success" ? undefined : event.status)
+        step.start = at - event.durationMs
+        break
+      }
+      case "ApprovalRequested":
+        begin("note", `Approval asked for ${event.toolName}`)
+        break
+      case "CompactionTriggered":
+        finish(this.#compaction, "failed")
+        this.#compaction = begin("compaction", `Compaction (${event.trigger})`)
+        break
+      case "CompactionCompleted":
+        finish(this.#compaction)
+        break
+      case "CompactionCircuitOpened":
+        begin("note", `Compaction stopped after ${event.failures} failures`)
+        break
+      case "DoomLoopDetected":
+        begin("note", `The model repeats itself (${event.kind})`)
+        break
+      case "Unknown":
+        begin("note", event.tag)
+        break
+      case "RunCancelled":
+        this.#cancelledFor = event.reason
+        finish(this.#turn, "cancelled")
+        break
+      case "RunFailed":
+        // Whoever takes over writes this ending, perhaps days later.
+        if (event.errorKind !== "Abandoned") finish(this.#turn, "failed")
+        break
+      default:
+    }
+  }
+
+  /** The run with one piece of its steps. */
+  timeline(piece: number): Timeline {
+    const { runId, inputPreview, provider, model, resumes } = this.#started
+    const { status, usage, error } = this.state
+    const problem = error === undefined ? this.#cancelledFor : `${error.kind}: ${error.message}`
+    const firstStep = piece * STEPS_IN_A_PIECE
+    return {
+      runId: nameOf(runId),
+      position: this.#position,
+      input: nameOf(inputPreview) || (resumes === undefined ? "" : "Goes on from the run before"),
+      model: nameOf(`${provider} · ${model}`),
+      status,
+      usage,
+      problem: problem && excerpt(problem, MAX_PROBLEM),
+      start: this.#start,
+      end: this.#end,
+      leaf: this.leaf,
+      firstStep,
+      steps: this.#steps.slice(firstStep, firstStep + STEPS_IN_A_PIECE),
+    }
+  }
+}
