@@ -1,5 +1,5 @@
 import type { Change } from "@counterfoil/core/archive"
-import { type AgentEvent, type EventOf, RunState, type TerminalEvent } from "@counterfoil/core/events"
+import { type AgentEvent, type EventOf, RunState, type TerminalEvent, type Usage } from "@counterfoil/core/events"
 import { excerpt, nameOf } from "./cards.ts"
 import type { Step, Timeline } from "./wire.ts"
 
@@ -7,6 +7,15 @@ const STEPS_IN_A_PIECE = 50
 const MAX_PROBLEM = 4000
 
 const keyOf = ({ callId, position }: EventOf<"ToolCall" | "ToolResult">): string => `${position}:${callId}`
+
+const isLost = (event: AgentEvent | undefined): boolean =>
+  event?._tag === "RunFailed" && event.errorKind === "Abandoned"
+
+/** A run that goes on from another starts with that one's usage. */
+const spentSince = (before: Usage, total: Usage): Usage => {
+  const earlier = new Map(Object.entries(before))
+  return Object.fromEntries(Object.entries(total).map(([name, count]) => [name, count - (earlier.get(name) ?? 0)]))
+}
 
 /** A result whose call was made in an earlier run has its tool's name only in its entry. */
 const toolOf = ({ entries }: Change, callId: string): string =>
@@ -49,7 +58,9 @@ export class RunHistory {
 
   /** Takes the run's next event. */
   add(event: AgentEvent, change: Change): void {
-    const { at } = change
+    // Whoever takes over a lost run writes its ending, perhaps days later.
+    const late = isLost(change.events.at(-1))
+    const at = late ? this.#end : change.at
     this.lapse = undefined
     this.#end = Math.max(this.#end, at)
     // The transcript has the text, and the state need not hold it again.
@@ -61,7 +72,7 @@ export class RunHistory {
     }
     const finish = (step: Step | undefined, trouble?: string): void => {
       if (step === undefined || step.end !== undefined) return
-      step.end = at
+      if (!late) step.end = at
       if (trouble !== undefined) step.trouble = trouble
     }
     switch (event._tag) {
@@ -70,6 +81,11 @@ export class RunHistory {
         break
       case "MessageCompleted":
         if (event.role === "assistant") finish(this.#turn)
+        else if (event.role === "tool" && this.#turn !== undefined && this.#turn.end === undefined) {
+          // This turn was taken up at its tools, so the model had no part in it.
+          this.#steps.splice(this.#steps.lastIndexOf(this.#turn), 1)
+          this.#turn = undefined
+        }
         break
       case "TurnCompleted":
         finish(this.#turn)
@@ -82,7 +98,8 @@ export class RunHistory {
         const step = this.#calls.get(keyOf(event)) ?? begin("tool", toolOf(change, event.callId))
         this.#calls.delete(keyOf(event))
         finish(step, event.status === "success" ? undefined : event.status)
-        step.start = at - event.durationMs
+        // A call that was closed from outside has no duration of its own.
+        if (event.durationMs > 0 || event.status === "success") step.start = at - event.durationMs
         break
       }
       case "ApprovalRequested":
@@ -109,8 +126,7 @@ export class RunHistory {
         finish(this.#turn, "cancelled")
         break
       case "RunFailed":
-        // Whoever takes over writes this ending, perhaps days later.
-        if (event.errorKind !== "Abandoned") finish(this.#turn, "failed")
+        finish(this.#turn, "failed")
         break
       default:
     }
@@ -118,7 +134,7 @@ export class RunHistory {
 
   /** The run with one piece of its steps. */
   timeline(piece: number): Timeline {
-    const { runId, inputPreview, provider, model, resumes } = this.#started
+    const { runId, inputPreview, provider, model, resumes, usage: before = {} } = this.#started
     const { status, usage, error } = this.state
     const problem = error === undefined ? this.#cancelledFor : `${error.kind}: ${error.message}`
     const firstStep = piece * STEPS_IN_A_PIECE
@@ -128,7 +144,7 @@ export class RunHistory {
       input: nameOf(inputPreview) || (resumes === undefined ? "" : "Goes on from the run before"),
       model: nameOf(`${provider} · ${model}`),
       status,
-      usage,
+      usage: spentSince(before, usage),
       problem: problem && excerpt(problem, MAX_PROBLEM),
       start: this.#start,
       end: this.#end,

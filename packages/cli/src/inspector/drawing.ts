@@ -24,46 +24,30 @@ export const draw = (tree: Tree, forks: Forks, chosen: Node | undefined): Array<
   const path = pathTo(chosen)
   const sizeOf = sizesOf(tree)
   const forksAt = Map.groupBy(forks.keys(), (id) => forks.get(id))
-  const ends = tree.roots.length === 0
+  const ends = tree.roots.length === 0 && forks.size === 0
   const rows: Array<TreeRow> = [{ ...PLAIN, kind: "start", target: undefined, text: "", lane: 0, ends, onPath: true }]
 
   const line = (node: Node, lane: number, branches: boolean): void => {
     const { entry, number, position, parent, children } = node
-    const [role, ends, newest] = [roleOf(entry), children.length === 0, node === tree.leaf]
+    const [role, isLeaf, newest] = [roleOf(entry), children.length === 0, node === tree.leaf]
     const parts = children.length > 1 || (parent?.children ?? tree.roots).length > 1 || forksAt.has(node)
-    const asks = role === "user" && tree.nodes.length <= SMALL
-    if (!(parts || ends || asks || newest || node === chosen || !parent || entry.type === "compaction")) return
-    const kind = entry.type === "compaction" ? "compaction" : ends ? "leaf" : "entry"
+    const asks = role === "user" && !("meta" in entry && entry.meta) && tree.nodes.length <= SMALL
+    if (!(parts || isLeaf || asks || newest || node === chosen || !parent || entry.type === "compaction")) return
+    const kind = entry.type === "compaction" ? "compaction" : isLeaf ? "leaf" : "entry"
     const onPath = path[position - 1] === node
-    rows.push({
-      ...PLAIN,
-      kind,
-      target: number,
-      role,
-      text: gistOf(entry),
-      position,
-      lane,
-      branches,
-      ends,
-      newest,
-      onPath,
-    })
+    const place = { position, lane, branches, ends: isLeaf && !forksAt.has(node) }
+    rows.push({ ...PLAIN, kind, target: number, role, text: gistOf(entry), ...place, newest, onPath })
   }
   const below = (top: Node | undefined, lane: number): void => {
     for (let parent = top; ;) {
-      for (const id of forksAt.get(parent) ?? []) {
-        rows.push({
-          ...PLAIN,
-          kind: "fork",
-          target: id,
-          text: id,
-          lane: lane + 1,
-          branches: true,
-          ends: true,
-          onPath: false,
-        })
-      }
       const children = parent?.children ?? tree.roots
+      const ids = forksAt.get(parent) ?? []
+      for (const id of ids) {
+        // Below a leaf, the last fork has the lane to itself.
+        const branches = children.length > 0 || id !== ids.at(-1)
+        const place = { lane: branches ? lane + 1 : lane, branches, ends: true }
+        rows.push({ ...PLAIN, kind: "fork", target: id, text: id, ...place, onPath: false })
+      }
       if (children.length === 0) return
       parent = children.reduce((largest, node) => (sizeOf(node) >= sizeOf(largest) ? node : largest))
       for (const node of children) {

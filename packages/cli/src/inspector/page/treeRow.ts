@@ -14,13 +14,17 @@ const railsOf = ({ kind, lane, branches, ends, onPath, lit }: TreeRow): SVGEleme
   const rail = (d: string, isLit: boolean): SVGElement => svg("path", { d, class: isLit ? "rail lit" : "rail" })
   const from = xOf(lane - 1)
   const entrance = branches ? `M${from} 0Q${from} ${MIDDLE} ${x} ${MIDDLE}` : `M${x} 0V${MIDDLE}`
+  const rails = [
+    ...Array.from({ length: lane }, (_, left) => rail(`M${xOf(left)} 0V${HEIGHT}`, left === lit)),
+    kind !== "start" && rail(entrance, onPath),
+    !ends && rail(`M${x} ${MIDDLE}V${HEIGHT}`, lane === lit),
+  ]
   const dot = `dot ${kind}${onPath ? " lit" : ""}`
   return svg(
     "svg",
     { width: x + 10, height: HEIGHT, "aria-hidden": "true" },
-    ...Array.from({ length: lane }, (_, left) => rail(`M${xOf(left)} 0V${HEIGHT}`, left === lit)),
-    kind !== "start" && rail(entrance, onPath),
-    !ends && rail(`M${x} ${MIDDLE}V${HEIGHT}`, lane === lit),
+    // The chosen path is painted last, over the rails that it touches.
+    ...rails.filter((one) => one !== false).sort((a, b) => a.classList.length - b.classList.length),
     kind === "compaction"
       ? svg("path", { class: dot, d: `M${x} ${MIDDLE - 6}l6 6-6 6-6-6z` })
       : svg("circle", { class: dot, cx: x, cy: MIDDLE, r: kind === "leaf" || kind === "fork" ? 5 : 3.5 }),
