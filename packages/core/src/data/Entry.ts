@@ -91,6 +91,7 @@ export const weightOf = (entry: Entry): number => {
   let weight = 200
   for (const part of entry.message.content) {
     if (part.type === "text") weight += part.text.length
+    else if (part.type === "tool-call" && part.metadata === undefined) weight += lengthOf(part.params)
     else if (part.type === "tool-result" && part.modelOutput === undefined) weight += lengthOf(part.result)
     else weight += lengthOf(part)
   }

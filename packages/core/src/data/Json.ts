@@ -106,7 +106,8 @@ export const lengthOf = (value: unknown): number => {
   if (typeof value === "string") return value.length + 2
   if (typeof value !== "object" || value === null) return 4
   let length = 2
-  for (const [key, item] of Object.entries(value)) length += key.length + 4 + lengthOf(item)
+  if (Array.isArray(value)) for (const item of value) length += 1 + lengthOf(item)
+  else for (const key in value) length += key.length + 4 + lengthOf(Reflect.get(value, key))
   return length
 }
 
@@ -119,7 +120,9 @@ const isList = (value: Json): value is ReadonlyArray<Json> => Array.isArray(valu
 const isWellFormed = (value: Json): boolean => {
   if (typeof value === "string") return value.isWellFormed()
   if (typeof value !== "object" || value === null) return true
-  return isList(value) ? value.every(isWellFormed) : Object.entries(value).every(isWellFormed)
+  if (isList(value)) return value.every(isWellFormed)
+  for (const key in value) if (!key.isWellFormed() || !isWellFormed(value[key] ?? null)) return false
+  return true
 }
 
 /** Replaces lone surrogates, which providers refuse. A value without any comes back as the same object. */

@@ -35,6 +35,8 @@ export interface Draft {
   readonly path?: Path | undefined
   /** Called once the commit is stored, with no chance of interruption before it. */
   readonly onStored?: (commit: Commit) => void
+  /** Called if nothing can settle whether it is stored. A writer that is being interrupted never sees that error. */
+  readonly onDoubt?: (error: OutcomeUnknown) => void
 }
 
 /** Who holds the gate, as the log's records tell it. */
@@ -208,7 +210,10 @@ export class Log {
       const decided = yield* Effect.result(decide(Math.floor(yield* Clock.currentTimeMillis)))
       const draft = decided._tag === "Success" ? decided.success : undefined
       if (draft !== undefined) {
-        const commit = yield* Effect.uninterruptible(Effect.gen(() => this.#store(seq, draft)))
+        const commit = yield* Effect.gen(() => this.#store(seq, draft)).pipe(
+          Effect.tapErrorTag("OutcomeUnknown", (error) => Effect.sync(() => draft.onDoubt?.(error))),
+          Effect.uninterruptible,
+        )
         if (commit !== undefined) return commit
         // A signal gives way to a holder that is in the middle of a large commit.
         if (draft.gate === "signal" && ++losses > 2) yield* pause(Math.min(10 * losses, 500))

@@ -9,6 +9,7 @@ import type { Body } from "./Commit.ts"
 import { Damage, inRecord } from "./damage.ts"
 import { decodeEntries, encodeEntries } from "./entries.ts"
 import { encodeRecord, MAX_HEADER_BYTES, type Piece } from "./record.ts"
+import { Texts } from "./Texts.ts"
 
 const BLOCK_WEIGHT = 64 * 1024
 
@@ -50,8 +51,10 @@ export function* recordsOf(commit: Outgoing, maxRecordBytes: number): Generator<
   for (const [index, entries] of blocks.entries()) {
     const lastBlock = index === blocks.length - 1
     let at = time()
-    const e = entries.length === 0 ? undefined : encodeEntries(entries, at)
-    const whole = JSON.stringify(lastBlock ? { e, ...body } : { e })
+    const texts = new Texts()
+    const e = entries.length === 0 ? undefined : encodeEntries(entries, at, texts)
+    const json = JSON.stringify(lastBlock ? { e, ...body } : { e })
+    const whole = texts.rest === "" ? json : `${json}\n${texts.rest}`
     let offset = 0
     for (const text of splitBytes(whole, maxRecordBytes - MAX_HEADER_BYTES)) {
       if (offset > 0) at = time()
@@ -87,9 +90,12 @@ export const decodeBlock = (before: ReadonlyArray<Piece>, end: Piece): Block => 
     if (piece.offset !== text.length) throw new Damage(piece.seq - Math.min(piece.part, 1), "has the wrong length")
     text += piece.text
   }
-  const json = parse(text)
+  const lineEnd = text.indexOf("\n")
+  const json = parse(lineEnd < 0 ? text : text.slice(0, lineEnd))
+  const texts = new Texts(lineEnd < 0 ? "" : text.slice(lineEnd + 1))
   if (!Predicate.isReadonlyObject(json)) throw new Damage(end.seq, "does not hold valid JSON")
-  const entries = json.e === undefined ? [] : inRecord(end.seq, () => decodeEntries(json.e, (before[0] ?? end).at))
-  if (entries === undefined) throw new Damage(end.seq, "holds a malformed entry")
+  const entries =
+    json.e === undefined ? [] : inRecord(end.seq, () => decodeEntries(json.e, (before[0] ?? end).at, texts))
+  if (entries === undefined || texts.rest !== "") throw new Damage(end.seq, "holds a malformed entry")
   return { end, entries, json }
 }

@@ -7,6 +7,7 @@ import * as Schema from "effect/Schema"
 import { type Entry, isEntry, MessageMarks } from "../data/Entry.ts"
 import { freeze, type Json } from "../data/Json.ts"
 import { Part, type Role } from "../data/Message.ts"
+import type { Texts } from "./Texts.ts"
 
 const ROLES: ReadonlyArray<Role> = ["system", "user", "assistant", "tool"]
 
@@ -22,43 +23,52 @@ const CALL = ["type", "id", "name", "params"]
 const RESULT = ["type", "id", "name", "result"]
 const MESSAGE = ["role", "content"]
 
-const encodePart = (part: Part): unknown => {
-  if (part.type === "text" && hasKeys(part, TEXT)) return part.text
+const encodePart = (part: Part, texts: Texts): unknown => {
+  if (part.type === "text" && hasKeys(part, TEXT)) return texts.put(part.text)
   if (part.type === "tool-call" && hasKeys(part, CALL)) return ["c", part.id, part.name, part.params]
-  if (part.type === "tool-result" && hasKeys(part, RESULT)) return ["r", part.id, part.name, part.result]
-  return part
+  if (part.type !== "tool-result" || !hasKeys(part, RESULT)) return part
+  const length = typeof part.result === "string" ? texts.put(part.result) : undefined
+  return typeof length === "number" ? ["R", part.id, part.name, length] : ["r", part.id, part.name, part.result]
 }
 
 /** The stored form of a block's entries. `time` is that of the block's first record. */
-export const encodeEntries = (entries: ReadonlyArray<Entry>, time: number): Array<unknown> =>
+export const encodeEntries = (entries: ReadonlyArray<Entry>, time: number, texts: Texts): Array<unknown> =>
   entries.map((entry, index) => {
     if (entry.type !== "message" || !hasKeys(entry.message, MESSAGE) || !Number.isSafeInteger(entry.at)) return entry
     const { id, parentId, at, type: _, message, ...marks } = entry
     const parent = parentId === undefined ? null : parentId === entries[index - 1]?.id ? 0 : parentId
-    const tuple = [id, parent, at - time, ROLES.indexOf(message.role), message.content.map(encodePart)]
-    return hasKeys(marks, []) ? tuple : [...tuple, marks]
+    const tuple = [
+      id,
+      parent,
+      at - time,
+      ROLES.indexOf(message.role),
+      message.content.map((part) => encodePart(part, texts)),
+    ]
+    if (hasKeys(marks, [])) return tuple
+    return [...tuple, hasKeys(marks, ["durationMs"]) ? marks.durationMs : marks]
   })
 
 const isKnownPart = Schema.is(Part)
 const isMarks = Schema.is(MessageMarks)
 const isList = (value: unknown): value is ReadonlyArray<Json> => Array.isArray(value)
 
-const decodePart = (stored: Json): Part | undefined => {
-  if (typeof stored === "string") return Object.freeze({ type: "text", text: stored })
+const decodePart = (stored: Json, texts: Texts): Part | undefined => {
+  const text = typeof stored === "string" ? stored : texts.take(stored)
+  if (text !== undefined) return Object.freeze({ type: "text", text })
   if (!isList(stored)) return isKnownPart(stored) ? freeze(stored) : undefined
   const [code, id, name, value] = stored
   if (typeof id !== "string" || typeof name !== "string" || value === undefined) return undefined
   if (code === "c") return Object.freeze({ type: "tool-call", id, name, params: freeze(value) })
-  return code === "r" ? Object.freeze({ type: "tool-result", id, name, result: freeze(value) }) : undefined
+  const result = code === "R" ? texts.take(value) : code === "r" ? freeze(value) : undefined
+  return result === undefined ? undefined : Object.freeze({ type: "tool-result", id, name, result })
 }
 
 const isRest = (marks: Json): marks is MessageMarks =>
   Predicate.isReadonlyObject(marks) &&
   !["id", "parentId", "at", "type", "message"].some((key) => key in marks) &&
-  // Nearly every tool result has only this mark, and a Schema check would double the cost of reading it.
-  ((hasKeys(marks, ["durationMs"]) && typeof marks.durationMs === "number") || isMarks(marks))
+  isMarks(marks)
 
-const decodeEntry = (stored: Json, time: number, before: Entry | undefined): Entry | undefined => {
+const decodeEntry = (stored: Json, time: number, before: Entry | undefined, texts: Texts): Entry | undefined => {
   if (!isList(stored)) return isEntry(stored) ? freeze(stored) : undefined
   const [id, parent, since, roleIndex, parts, marks] = stored
   const parentId = parent === 0 ? before?.id : parent
@@ -66,22 +76,25 @@ const decodeEntry = (stored: Json, time: number, before: Entry | undefined): Ent
   if (typeof id !== "string" || id === "" || typeof since !== "number" || role === undefined || !isList(parts))
     return undefined
   if (parentId !== null && typeof parentId !== "string") return undefined
-  const content = parts.map(decodePart)
+  const content = parts.map((part) => decodePart(part, texts))
   if (!content.every(Predicate.isNotUndefined)) return undefined
   const message = Object.freeze({ role, content: Object.freeze(content) })
   const at = time + since
+  if (typeof marks === "number" && parentId !== null)
+    return Object.freeze({ id, parentId, at, type: "message", message, durationMs: marks })
   const entry: Entry =
     parentId === null ? { id, at, type: "message", message } : { id, parentId, at, type: "message", message }
   if (marks === undefined) return Object.freeze(entry)
-  return isRest(marks) ? Object.freeze({ ...entry, ...freeze(marks) }) : undefined
+  const rest = typeof marks === "number" ? { durationMs: marks } : marks
+  return isRest(rest) ? Object.freeze({ ...entry, ...freeze(rest) }) : undefined
 }
 
 /** Reads a block's entries from parsed JSON. `undefined` means that one is malformed. */
-export const decodeEntries = (stored: unknown, time: number): Array<Entry> | undefined => {
+export const decodeEntries = (stored: unknown, time: number, texts: Texts): Array<Entry> | undefined => {
   if (!isList(stored)) return undefined
   const entries: Array<Entry> = []
   for (const item of stored) {
-    const entry = decodeEntry(item, time, entries.at(-1))
+    const entry = decodeEntry(item, time, entries.at(-1), texts)
     if (entry === undefined) return undefined
     entries.push(entry)
   }

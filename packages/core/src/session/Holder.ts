@@ -10,7 +10,7 @@ import { copyJson } from "../data/Json.ts"
 import { isPortableId, type Part } from "../data/Message.ts"
 import type { Aside, Path } from "../data/Path.ts"
 import { COUNTS, usageOf } from "../data/Usage.ts"
-import type { Abandoned, InvalidInput, RunError, WriteError } from "../errors.ts"
+import type { Abandoned, InvalidInput, OutcomeUnknown, RunError, WriteError } from "../errors.ts"
 import type { Commit } from "../log/Commit.ts"
 import { elapsed } from "../log/Db.ts"
 import { type RunHead, runningIn } from "../log/Head.ts"
@@ -39,6 +39,11 @@ export class Holder implements LocalRun {
   readonly runId: string
   readonly ended: Effect.Effect<void>
   asides: ReadonlyArray<Aside> = []
+  /** One of this run's commits may or may not be stored. Unless the log then gives an ending, the stream must say so. */
+  doubt: OutcomeUnknown | undefined
+  readonly onDoubt = (error: OutcomeUnknown): void => {
+    this.doubt = error
+  }
   readonly #mirror: Mirror
   readonly #feed: Feed
 
@@ -67,7 +72,7 @@ export class Holder implements LocalRun {
     return log.write((now) =>
       Effect.map(log.path, (path) => {
         const run = this.head
-        return run && { ...decide(new Drafting(log, now, path.leafId), run, path), path }
+        return run && { ...decide(new Drafting(log, now, path.leafId), run, path), path, onDoubt: this.onDoubt }
       }),
     )
   }

@@ -133,7 +133,7 @@ class Life {
         seat.asides = []
         this.#mirror.run = holder
       }
-      return Effect.succeed({ ...draft, onStored })
+      return Effect.succeed({ ...draft, onStored, onDoubt: holder.onDoubt })
     })
   }
 
@@ -205,7 +205,9 @@ class Life {
     const [feed, stop] = [this.#feed, this.#stop]
     const sessionId = this.#seat.row.id
     const runId = feed.runId ?? this.#holder.runId
-    const error = cause ? asRunError(sessionId, Cause.squash(cause)) : stop?._tag === "Fail" ? stop.error : undefined
+    const failure = cause ? asRunError(sessionId, Cause.squash(cause)) : stop?._tag === "Fail" ? stop.error : undefined
+    const unsettled = feed.terminal === undefined && failure?._tag !== "SessionNotFound"
+    const error = (unsettled ? this.#holder.doubt : undefined) ?? failure
     const say = (event: AgentEvent): void => feed.push(feed.itemOf(event))
     if (feed.terminal === undefined) {
       if (error?._tag === "InputRejected") say({ _tag: "InputRejected", runId, reason: error.reason })

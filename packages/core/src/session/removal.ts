@@ -102,14 +102,19 @@ export interface ExpireOptions {
  */
 const doom = Effect.fnUntraced(function* (mirror: Mirror, cutoff: number): Effect.fn.Return<boolean, WriteError> {
   const { log, line } = mirror
+  let idle = false
   const tombstone = log.write((now) =>
     Effect.map(elapsed, (seen) => {
-      const idle = (log.head.activeAt ?? -Infinity) <= cutoff && line.size === 0 && hasLapsed(log.lease, now, seen)
+      idle = (log.head.activeAt ?? -Infinity) <= cutoff && line.size === 0 && hasLapsed(log.lease, now, seen)
       return idle ? { gate: "signal" as const, facts: { expired: true } } : undefined
     }),
   )
-  yield* Effect.catchTag(tombstone, "SessionNotFound", (error) => (log.head.expired === true ? Effect.void : error))
-  return log.head.expired === true
+  // Whoever sees the tombstone may delete the session before this write has checked its row.
+  return yield* Effect.catchTag(
+    Effect.map(tombstone, (commit) => commit !== undefined),
+    "SessionNotFound",
+    () => Effect.succeed(idle || log.head.expired === true),
+  )
 })
 
 /** Deletes the sessions that have been idle for that long, and gives their ids. It skips those that are held. */
@@ -130,6 +135,6 @@ export const expire = Effect.fnUntraced(function* (
     return listed.state !== "live" || (yield* client.use(listed, (mirror) => doom(mirror, now - age)))
   })
   return yield* sweep(client, options.prefix, (row) =>
-    Effect.flatMap(isDue(row), (due) => (due ? finish(client, row) : Effect.succeed(false))),
+    Effect.uninterruptible(Effect.flatMap(isDue(row), (due) => (due ? finish(client, row) : Effect.succeed(false)))),
   )
 })

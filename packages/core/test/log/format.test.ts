@@ -80,6 +80,22 @@ describe("format 1", () => {
     expect(await session.runState()).toMatchObject({ status: "completed", usage: { inputTokens: 7, outputTokens: 2 } })
   })
 
+  it("keeps long texts after the JSON, unescaped, and notices when one changes length", async () => {
+    const db = database()
+    const long = (seed) => `${seed} "quoted"\r\n😀 `.repeat(20)
+    const said = [long("a"), long("nul \0"), long("lone \ud83d"), long("b")]
+    const session = await (await db.connect()).open("s")
+    const result = { type: "tool-result", id: "c", name: "t", result: long("c") }
+    const { entries } = await session.append([...said, { role: "tool", content: [result], durationMs: 5 }])
+    const [record] = db.records("s")
+    expect(record.slice(record.indexOf("\n") + 1)).toBe(long("a") + long("b") + long("c"))
+    expect(await (await (await db.connect()).get("s")).entries()).toEqual(entries)
+    for (const changed of [record.trimEnd(), `${record} `, record.replaceAll("\r\n", "\n")]) {
+      db.records("s")[0] = changed
+      await expect((await db.connect()).get("s")).rejects.toMatchObject({ _tag: "LogCorrupt", seq: 0 })
+    }
+  })
+
   it("stores no text twice, and still replays every stored item as it was sent", async () => {
     const db = database()
     const session = await (await db.connect({ agent: toolAgent(() => "the result") })).open("s")
