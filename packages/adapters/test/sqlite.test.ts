@@ -120,12 +120,12 @@ it("reuses the space of deleted logs", async () => {
   expect(sizes.at(-1) / sizes[0]).toBeLessThan(1.25)
 })
 
-it("adds at most 12% to the bytes of a long session's records", async () => {
+it("adds at most 17% to the bytes of a long session's records", async () => {
   const { store, value } = await fresh()
   const bytes = () => value("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
   const empty = bytes()
   await together(times(1000, (seq) => store.append("aRandomLogId", seq, "x".repeat([450, 350, 2600, 1400][seq % 4]))))
-  expect((bytes() - empty) / (250 * 4800)).toBeLessThan(1.12)
+  expect((bytes() - empty) / (250 * 4800)).toBeLessThan(1.17)
 })
 
 it("lets processes create the same files together, and gives each slot to one", async () => {

@@ -7,8 +7,8 @@ import * as Predicate from "effect/Predicate"
 import { misconfigured } from "../connection.ts"
 import { schema, tableCount } from "./tables.ts"
 
-/** Records are often a few kilobytes. Smaller pages leave up to a third empty; larger ones slow each commit. */
-const pageBytes = 32_768
+/** Records are often a few kilobytes. Smaller pages leave more of themselves empty; larger ones slow each commit. */
+const pageBytes = 8192
 
 /** These last for one connection. `fullfsync` is for macOS, where a plain sync stops at the drive's cache. */
 const settings = `
