@@ -48,6 +48,8 @@ export class Operation {
   /** The last step at which its store calls had failed for long enough that it could give up. */
   cutOffStep = -1
   busy = true
+  /** Called at its first failed store call. */
+  onTrouble: (() => void) | undefined
   #firstFailureAt: number | undefined
 
   constructor(model: Model, caller: Caller, name: string, sessionId: string, ledger: Ledger | undefined) {
@@ -80,6 +82,7 @@ export class Operation {
   failed(final: boolean): void {
     const { timeline, settings } = this.model.world
     this.caller.troubleStep = timeline.step
+    if (this.#firstFailureAt === undefined) this.onTrouble?.()
     this.#firstFailureAt ??= timeline.now
     if (final || timeline.now - this.#firstFailureAt >= Math.min(settings.storeRetry, BRIEF_RETRY_MS)) {
       this.cutOffStep = timeline.step

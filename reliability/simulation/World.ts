@@ -63,6 +63,8 @@ export class World {
   readonly maxRecordBytes: number
   /** The longest that a healthy request or reply is on its way. */
   readonly latency: number
+  /** How much likelier a fault is for an operation that has met one. Recovery code is where mistakes hide. */
+  readonly clustering: number
   readonly trace: Array<Line> | undefined
   violation: Violation | undefined
   /** The faults have stopped. */
@@ -78,6 +80,7 @@ export class World {
     const noCache = dice.chance(0.2)
     this.settings = { ...Settings.defaultValue(), ...(!defaultTimes && HASTY), ...(noCache && { cacheBytes: 0 }) }
     this.maxRecordBytes = dice.chance(0.85) ? 4096 : 400_000
+    this.clustering = dice.pick([1, 4, 16])
     this.latency = dice.pick([2, 8, 30])
     for (const [fault, most] of Object.entries(FAULTS)) if (dice.chance(0.5)) this.#rates.set(fault, most * dice.next())
     if (defaultTimes) this.count("setup: default times")

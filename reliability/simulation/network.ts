@@ -42,8 +42,8 @@ export const connect = (model: Model, endpoint: Endpoint): StoreService => {
 
   const outage = (): Fate => ({ name: "outage", failure: lost(), repliesAfter: 5 * hop() })
 
-  const fateOf = (kind: keyof typeof WEIGHTS): Fate => {
-    const weight = WEIGHTS[kind]
+  const fateOf = (kind: keyof typeof WEIGHTS, op: Operation): Fate => {
+    const weight = WEIGHTS[kind] * (op.troubled ? world.clustering : 1)
     if (spell === undefined || timeline.now >= spell.until || world.calm) {
       spell = undefined
       if (world.strikes("long outage", weight)) {
@@ -73,7 +73,7 @@ export const connect = (model: Model, endpoint: Endpoint): StoreService => {
   const call = <A>({ sessionId, kind, describe, land, show }: Request<A>): Effect.Effect<A, StoreError> =>
     withOperation((op) =>
       Effect.callback<A, StoreError>((resume) => {
-        const { name, landsAfter, failure, repliesAfter } = fateOf(kind)
+        const { name, landsAfter, failure, repliesAfter } = fateOf(kind, op)
         const sentAt = timeline.now
         const note = (what: () => string): void =>
           world.note(sessionId, () => `${op.label}: ${describe()} ${what()}${name === undefined ? "" : ` [${name}]`}`)

@@ -2,6 +2,7 @@
 import type { NewEntry, RunError, Session, Store } from "@counterfoil/core"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { Current } from "./Operation.ts"
 import { perform } from "./perform.ts"
 import { type Act, type Scene, type Use, withHandle } from "./Scene.ts"
 import { RunReader } from "./streams.ts"
@@ -49,6 +50,8 @@ export const play = (
       scene.lastChecks.push(() => reader.settle())
       const run = yield* session.start(request)
       if (!world.calm && dice.chance(0.06)) yield* Effect.forkChild(Effect.delay(run.cancel(), dice.span(300)))
+      // People give up when things go wrong, so a cancel often meets a write that is being retried.
+      if (dice.chance(0.25)) op.onTrouble = () => worker.spawn(Effect.provideService(run.cancel(), Current, op))
 
       const leaves = !world.calm && dice.chance(0.08)
       const events = leaves ? Stream.take(run.events, 1 + dice.below(4)) : run.events

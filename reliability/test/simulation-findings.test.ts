@@ -163,3 +163,27 @@ test("an expire publishes although an open has acted on its tombstone first", ()
     expect(yield* via(overtaken, Session.expire({ olderThan: 0 }))).toEqual(["a"])
     expect(published.filter((tag) => tag === "SessionDeleted")).toHaveLength(1)
   }))
+
+test.for([
+  ["has landed", true],
+  ["is still on its way", false],
+])("a run that is cancelled while its first write %s, with no reply, says that the outcome is unknown", ([, lands]) =>
+  story(function* ({ db, via }) {
+    let run
+    let down = false
+    const faulty = {
+      append: Effect.fnUntraced(function* (log, seq, data) {
+        if (lands) yield* db.append(log, seq, data)
+        yield* run.cancel()
+        down = lands
+        return yield* failure("Unavailable")
+      }),
+      read: (log, range) => (down ? failure("Unavailable") : db.read(log, range)),
+    }
+    const agent = yield* Agent.make({ model: scriptedModel([]) })
+    const opening = Effect.provide(Session.open({ id: "a", agent }), Settings.layer({ storeRetry: 0 }))
+    run = yield* (yield* via(faulty, opening)).start({ input: "Go." })
+    const ending = yield* Effect.match(run.done, { onSuccess: ({ status }) => status, onFailure: ({ _tag }) => _tag })
+    expect(ending).toBe("OutcomeUnknown")
+  }),
+)
