@@ -1,10 +1,17 @@
 #!/usr/bin/env node
 /** The `counterfoil` process. */
 import { Console } from "node:console"
-import { enableCompileCache } from "node:module"
+// A named import of what an old Node lacks would fail before the check below.
+import module from "node:module"
+
+const [major = 0, minor = 0] = process.versions.node.split(".").map(Number)
+if (major < 22 || (major === 22 && minor < 24)) {
+  console.error(`counterfoil needs Node.js 22.24 or later, and this is ${process.versions.node}.`)
+  process.exit(1)
+}
 
 // Most of a short command's time goes to compiling modules, so they are imported only once the cache is on.
-enableCompileCache()
+module.enableCompileCache()
 const { main } = await import("./main.ts")
 const { Terminal } = await import("./terminal/Terminal.ts")
 
