@@ -1,0 +1,72 @@
+/** What a released version stored must open, whole, for ever. Never change a fixture to make this pass. */
+import { copyFileSync, readdirSync, readFileSync } from "node:fs"
+import { join } from "node:path"
+import { fromUrl } from "@counterfoil/adapters/url"
+import { Archive } from "@counterfoil/core"
+import { connect, tool } from "@counterfoil/core/promise"
+import { scriptedModel } from "@counterfoil/core/testing"
+import { Effect, Stream } from "effect"
+import { describe, expect, test } from "vitest"
+import { z } from "zod"
+import { adapters, freshStoreUrl } from "../../../servers/stores.ts"
+import { exportOf, viewsOf } from "./snapshot.ts"
+
+const fixtures = join(import.meta.dirname, "fixtures")
+
+describe.each(readdirSync(fixtures))("format %s", (version) => {
+  const text = (name) => readFileSync(join(fixtures, version, name), "utf8")
+  const views = JSON.parse(text("views.json"))
+  const lines = text("export.jsonl")
+    .trimEnd()
+    .split("\n")
+    .map((line) => JSON.parse(line))
+  const database = async () => {
+    const url = await freshStoreUrl("sqlite")
+    copyFileSync(join(fixtures, version, "sessions.sqlite"), url.slice("sqlite:".length))
+    return fromUrl(url)
+  }
+
+  test("the fixtures hold every kind of entry, fact and stored event", () => {
+    const kinds = (values) => [...new Set(values)].toSorted((a, b) => (a < b ? -1 : 1)).join(" ")
+    const entries = lines.flatMap(({ entry }) => entry ?? [])
+    expect(kinds(entries.map(({ type }) => type))).toBe("compaction custom later message")
+    expect(kinds(entries.flatMap(({ message }) => message?.content.map(({ type }) => type) ?? []))).toBe(
+      "file reasoning text tool-call tool-result",
+    )
+    expect(kinds(lines.flatMap(({ facts = {} }) => Object.keys(facts)))).toBe(
+      "compactionFailed decided from head key later r s signal steered u v",
+    )
+    expect(kinds(Object.values(views).flatMap(({ events }) => events.map(({ _tag }) => _tag)))).toBe(
+      "ApprovalRequested CompactionCircuitOpened CompactionCompleted CompactionTriggered DoomLoopDetected MessageCompleted " +
+        "RunCancelled RunCompleted RunFailed RunStarted SnapshotSaved TextComplete ToolCall ToolResult TurnCompleted TurnStarted Unknown",
+    )
+  })
+
+  test("the database opens whole", async () => {
+    const store = await database()
+    expect(await viewsOf(store)).toEqual(views)
+    expect(await exportOf(store)).toBe(text("export.jsonl"))
+  })
+
+  test.each(adapters)("the export opens whole on %s", async (adapter) => {
+    const store = fromUrl(await freshStoreUrl(adapter))
+    const starts = lines.flatMap(({ type }, index) => (type === "session" ? [index] : []))
+    const write = (start, index) =>
+      Archive.write(lines[start], Stream.fromArray(lines.slice(start + 1, starts[index + 1])))
+    await Effect.runPromise(Effect.provide(Effect.forEach(starts, write), store))
+    expect(await viewsOf(store)).toMatchObject(views)
+    expect(await exportOf(store)).toBe(text("export.jsonl"))
+  })
+
+  test("what was left unfinished goes on", async () => {
+    const pay = tool({ inputSchema: z.object({}), needsApproval: true, execute: () => "paid" })
+    const agent = { model: scriptedModel(() => "Going on."), tools: { pay } }
+    await using client = await connect({ store: await database(), agent, lease: 50 })
+    const waiting = await client.open("approvals")
+    expect(await waiting.approve(views.approvals.approvals[0].approvalId).done).toMatchObject({ text: "Going on." })
+    expect(await client.abandoned()).toEqual(["abandoned"])
+    expect(await (await client.open("abandoned")).resume().done).toMatchObject({ status: "completed" })
+    expect(await (await client.open("entries")).run("Look.", { key: "once" }).done).toMatchObject({ text: "Seen." })
+    for (const id of ["deleting", "forking", "expired"]) expect(await (await client.open(id)).entries()).toEqual([])
+  })
+})
