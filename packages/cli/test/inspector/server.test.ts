@@ -1,7 +1,7 @@
 import { get as httpGet } from "node:http"
 import { tool } from "@counterfoil/core/promise"
 import { scriptedModel } from "@counterfoil/core/testing"
-import { expect, it } from "vitest"
+import { expect, it, onTestFinished, vi } from "vitest"
 import { z } from "zod"
 import { chatter, inspect, PATIENT } from "./inspector.ts"
 import { FORK, ID, writeSample } from "./sample.ts"
@@ -146,6 +146,16 @@ it("reports a run whose holder is gone, and leaves its ending to a writer", asyn
   seen.records = (records) => records
   await session.cancel()
   await expect.poll(async () => (await ask("summary", { id: "a" })).status, PATIENT).toBe("cancelled")
+})
+
+it("knows at first sight that a run died long ago", async () => {
+  const { client, ask, seen } = await inspect()
+  const session = await client.open("a", { agent: { model: scriptedModel([{ hang: true }]) } })
+  await session.run("Hello")[Symbol.asyncIterator]().next()
+  seen.records = (records) => records.filter(({ seq }) => seq === 0)
+  vi.setSystemTime(Date.now() + 86_400_000)
+  onTestFinished(() => void vi.useRealTimers())
+  expect((await ask("runs", { id: "a" })).items).toMatchObject([{ status: "abandoned" }])
 })
 
 it("reads only what is new, on any branch, and notices a delete", async () => {
