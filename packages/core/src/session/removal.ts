@@ -60,10 +60,14 @@ export const erase = Effect.fnUntraced(function* (
   return marked.unborn !== true
 })
 
-/** Marks a row, purges it and publishes. True if a session that users knew of is gone. */
-const finish = (client: Client, row: SessionRow): Effect.Effect<boolean, WriteError> =>
+/** Deletes a session if it is `due`, and publishes. Neither interruption nor closing can come between those steps. */
+const finish = (
+  client: Client,
+  row: SessionRow,
+  due: Effect.Effect<boolean, WriteError> = Effect.succeed(true),
+): Effect.Effect<boolean, WriteError> =>
   client
-    .finishing(() => erase(client, row))
+    .finishing(() => Effect.flatMap(due, (yes) => (yes ? erase(client, row) : Effect.succeed(false))))
     .pipe(
       Effect.tap((known) => (known ? deleted(row.id) : Effect.void)),
       Effect.uninterruptible,
@@ -134,7 +138,5 @@ export const expire = Effect.fnUntraced(function* (
     if ((yield* getRow(client.db, listed.id))?.version !== listed.version) return false
     return listed.state !== "live" || (yield* client.use(listed, (mirror) => doom(mirror, now - age)))
   })
-  return yield* sweep(client, options.prefix, (row) =>
-    Effect.uninterruptible(Effect.flatMap(isDue(row), (due) => (due ? finish(client, row) : Effect.succeed(false)))),
-  )
+  return yield* sweep(client, options.prefix, (row) => finish(client, row, isDue(row)))
 })
