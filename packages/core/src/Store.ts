@@ -22,14 +22,14 @@ export interface LogRecord {
   readonly data: string
 }
 
-/** The rows whose id starts with `prefix` and, when `after` is given, sorts after it. */
+/** The rows whose id starts with the literal `prefix` and, when `after` is given, sorts after it. It need not be a row's id. */
 export interface Page {
   readonly prefix: string
   readonly after: string | undefined
   readonly limit: number
 }
 
-/** The records with `from <= seq <= to`, taken from the top when `reverse`. `to` may be `Number.MAX_SAFE_INTEGER`. */
+/** The records with `from <= seq <= to`, if any, past gaps, and from the top when `reverse`. `to` may be `Number.MAX_SAFE_INTEGER`. */
 export interface Range {
   readonly from: number
   readonly to: number
@@ -40,14 +40,20 @@ export interface Range {
 /**
  * An adapter written with Promises.
  *
- * A write returns only once it is durable; so is whatever made it answer `false`, and whatever a read returns.
- * `data` is well-formed text without NUL. Log ids and versions match `[A-Za-z0-9_-]{1,32}`. A write that
- * failed may still have happened. Reject with a {@link StoreError} to give a reason; anything else counts as `Unknown`.
+ * A write returns only once it is durable; so is whatever made it answer `false`, and whatever a read returns. Nothing
+ * expires. `data` is well-formed text without NUL, perhaps empty, and at most 4,096 bytes in a row. Log ids and versions
+ * match `[A-Za-z0-9_-]{1,32}`, and a log may have the same id as a session. A `seq` is from 0 to 2^31 - 1.
+ *
+ * A call that cannot be made rejects: with a {@link StoreError} to give a reason, and anything else counts as `Unknown`.
+ * A write that failed may still have happened.
  */
 export interface PromiseStore {
   /** How many UTF-8 bytes of `data` one record can hold: 4,096 or more. */
   readonly maxRecordBytes: number
-  /** Writes the row if its stored version is `expected`, atomically. `undefined` means that it must not exist. */
+  /**
+   * Writes the row if its stored version is `expected`, atomically, and says whether that matched, even if nothing
+   * changes. `undefined` means that the row must not exist.
+   */
   putSession(row: Row, expected: string | undefined): Promise<boolean>
   /** Sees every write that has returned, from any connection. */
   getSession(id: string): Promise<Row | undefined>
@@ -55,12 +61,13 @@ export interface PromiseStore {
   listSessions(page: Page): Promise<ReadonlyArray<Row>>
   /** Deletes the row only if its version matches. Deleting what is not there succeeds. */
   deleteSession(id: string, version: string): Promise<void>
-  /** Writes the record if its slot is free, atomically. `false` means that the slot is taken. */
+  /** Writes the record if its slot is free, atomically, in any order of slots. `false` means taken, by whatever data. */
   append(log: string, seq: number, data: string): Promise<boolean>
   /** Sees every write that has returned, from any connection. Fewer than `limit` records only at the end. */
   read(log: string, range: Range): Promise<ReadonlyArray<LogRecord>>
-  /** Deletes every record of the log. It need not be atomic. Deleting what is not there succeeds. */
+  /** Deletes every record of the log, which frees its slots. It need not be atomic. Deleting what is not there succeeds. */
   deleteLog(log: string): Promise<void>
+  /** Ends this connection, and no other. */
   close?(): Promise<void>
 }
 

@@ -13,14 +13,7 @@ import { type ModelOutput, shownAs } from "./aiSdk/toolOutput.ts"
 import { calling } from "./callback.ts"
 import { promptOf } from "./prompt.ts"
 import { closed } from "./schema/shapes.ts"
-import {
-  checkArguments,
-  describe,
-  encodeResult,
-  isToolSchema,
-  type OutputSchema,
-  type ToolSchema,
-} from "./schema/ToolSchema.ts"
+import { checkArguments, describe, encodeResult, isToolSchema, type ToolSchema } from "./schema/ToolSchema.ts"
 import type { AgentTool, CallInfo, Output } from "./tools.ts"
 
 /** What `needsApproval` is told of a call. */
@@ -44,7 +37,7 @@ export interface FunctionTool<Args = never, Result = unknown> {
   /** What the model is told instead, for a schema library that cannot give a JSON Schema. */
   readonly jsonSchema?: Record<string, unknown> | undefined
   /** Checks the result, and encodes what JSON cannot hold, such as a date. */
-  readonly outputSchema?: OutputSchema | undefined
+  readonly outputSchema?: ToolSchema | undefined
   /** If it gives an async iterable, the last value is the result. */
   execute(args: Args, context: ToolContext): AsyncIterable<Result> | PromiseLike<Result> | Result
   /** What the model sees in place of the result, such as an image. Both are stored. */

@@ -16,11 +16,12 @@ interface SdkSchema<A> {
   readonly validate?: ((value: unknown) => Verdict<A> | PromiseLike<Verdict<A>>) | undefined
 }
 
-/** A Standard Schema, such as Zod's or Valibot's, or a schema of the AI SDK, which may be lazy. */
-export type ToolSchema<A = unknown> = StandardSchemaV1<unknown, A> | SdkSchema<A> | (() => SdkSchema<A>)
-
-/** A schema for a result. One of Effect's needs no wrapping. */
-export type OutputSchema = ToolSchema | Schema.Codec<unknown, unknown>
+/** A Standard Schema, such as Zod's or Valibot's; one of Effect's; or a schema of the AI SDK, which may be lazy. */
+export type ToolSchema<A = unknown> =
+  | StandardSchemaV1<unknown, A>
+  | Schema.Codec<A, unknown>
+  | SdkSchema<A>
+  | (() => SdkSchema<A>)
 
 /** A checked value, or what is wrong with it. */
 export type Checked = { readonly value: unknown; readonly problem?: undefined } | { readonly problem: string }
@@ -29,9 +30,13 @@ export type Checked = { readonly value: unknown; readonly problem?: undefined } 
 export const isToolSchema = (value: unknown): value is ToolSchema =>
   Predicate.hasProperty(value, "~standard") || Predicate.hasProperty(value, "jsonSchema") || typeof value === "function"
 
-// ArkType's schemas are functions too.
-const resolved = (schema: ToolSchema): StandardSchemaV1 | SdkSchema<unknown> =>
-  "~standard" in schema || typeof schema !== "function" ? schema : schema()
+const isCodec = (schema: ToolSchema): schema is Schema.Codec<unknown, unknown> => Schema.isSchema(schema)
+
+// Effect's schemas and ArkType's are functions too.
+const resolved = (schema: ToolSchema): StandardSchemaV1 | SdkSchema<unknown> => {
+  if (isCodec(schema)) return Schema.toStandardSchemaV1(Schema.toStandardJSONSchemaV1(Schema.toCodecJson(schema)))
+  return "~standard" in schema || typeof schema !== "function" ? schema : schema()
+}
 
 const hasJsonSchema = (schema: StandardSchemaV1): schema is StandardSchemaV1 & StandardJSONSchemaV1 =>
   "jsonSchema" in schema["~standard"]
@@ -78,10 +83,8 @@ export const checkArguments = (schema: ToolSchema, value: unknown): Promise<Chec
 
 const encodes = (schema: object): schema is { encodeAsync(value: unknown): Promise<unknown> } => "encodeAsync" in schema
 
-const isCodec = (schema: OutputSchema): schema is Schema.Codec<unknown, unknown> => Schema.isSchema(schema)
-
 /** The result as it is stored. Effect's schemas and Zod 4's encode it; any other checks it, and may transform it. */
-export const encodeResult = async (schema: OutputSchema, value: unknown): Promise<Checked> => {
+export const encodeResult = async (schema: ToolSchema, value: unknown): Promise<Checked> => {
   try {
     if (isCodec(schema)) return { value: Schema.encodeUnknownSync(Schema.toCodecJson(schema))(value) }
     return encodes(schema) ? { value: await schema.encodeAsync(value) } : await check(schema, value, { value })
