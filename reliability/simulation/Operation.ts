@@ -3,11 +3,13 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type { Ledger } from "./Ledger.ts"
 import type { Model } from "./Model.ts"
+import type { Sent } from "./Texts.ts"
 
 /** A process, as the model knows it. */
 export interface Caller {
   readonly name: string
   readonly dead: boolean
+  readonly frozenUntil: number
   /** The last step at which any of its store calls went wrong. */
   troubleStep: number
 }
@@ -22,6 +24,7 @@ export class Operation {
   readonly name: string
   readonly sessionId: string
   readonly startStep: number
+  readonly startedAt: number
   /** The log that its handle was opened on. */
   readonly ledger: Ledger | undefined
   /** How many commits that log had when it began. */
@@ -58,6 +61,7 @@ export class Operation {
     this.name = name
     this.sessionId = sessionId
     this.startStep = model.world.timeline.step
+    this.startedAt = model.world.timeline.now
     this.ledger = ledger
     this.known = ledger?.commits.length ?? 0
   }
@@ -71,6 +75,11 @@ export class Operation {
     if (this.misled || this.#firstFailureAt !== undefined) return true
     const watches = this.name === "watch" || (this.name === "run with a key" && this.runId === undefined)
     return watches && this.caller.troubleStep >= this.startStep
+  }
+
+  /** It has said that these were not stored. If its session has been deleted since, that is true whatever it wrote. */
+  refuse(batch: ReadonlyArray<Sent>): void {
+    if (this.ledger?.doomed !== true) this.model.texts.refuse(batch, this.sessionId)
   }
 
   /** Appends to its run from inside, as a tool or a publisher may. */

@@ -30,7 +30,8 @@ const checkError = (op: Operation, error: SessionError): void => {
     }
     case "StoreError":
     case "OutcomeUnknown":
-      return troubled ? undefined : world.fail("liveness", sessionId, message)
+      // A pause can use up the time for which a lost race is retried.
+      return troubled || op.caller.frozenUntil > op.startedAt ? undefined : world.fail("liveness", sessionId, message)
     case "EntryNotFound":
     case "RunNotFound":
     case "InvalidCursor":

@@ -42,7 +42,7 @@ export const play = (
     worker,
     { name, sessionId: session.id, ledger, patient: true },
     Effect.fnUntraced(function* (op) {
-      const { world, model } = scene
+      const { world } = scene
       const { dice } = world
       const reader = new RunReader(op, ledger)
       op.ephemeral = ephemeral
@@ -61,7 +61,7 @@ export const play = (
       )
       if (leaves) world.count("race: reader leaves a run")
       else reader.end(error)
-      if (!leaves && reader.stored === 0 && !(error && isInDoubt(error))) model.texts.refuse(sent, session.id)
+      if (!leaves && reader.stored === 0 && !(error && isInDoubt(error))) op.refuse(sent)
       if (reader.stored > 0 && op.runId === undefined) world.count("race: retry attaches to its run")
 
       const { status } = yield* Effect.tapError(run.done, () =>

@@ -20,6 +20,8 @@ export class RunReader {
   stored = 0
   terminal: AgentEvent | undefined
   #terminalIsStored = false
+  /** The log had been deleted by the time of its terminal event, so there is nothing for it to disagree with. */
+  #outlivedLog = false
   #deltas = ""
   readonly #op: Operation
   readonly #ledger: Ledger
@@ -61,6 +63,7 @@ export class RunReader {
     }
     if (!AgentEvent.isTerminal(event)) return
     this.terminal = event
+    this.#outlivedLog = ledger.doomed && event._tag === "RunFailed"
     this.#terminalIsStored = isStored || (this.stored > 0 && isLapseReport(item))
   }
 
@@ -77,7 +80,7 @@ export class RunReader {
   settle(): void {
     const { terminal } = this
     const run = this.#ledger.runs.get(this.runId ?? "")
-    if (run === undefined || terminal === undefined || this.#terminalIsStored) return
+    if (run === undefined || terminal === undefined || this.#terminalIsStored || this.#outlivedLog) return
     const kind = terminal._tag === "RunFailed" ? terminal.errorKind : terminal._tag
     const said = `says ${kind}, and the log says ${run.terminal?._tag ?? "nothing"}`
     if (kind === "OutcomeUnknown" || (kind === "SessionNotFound" && this.#ledger.doomed)) return

@@ -20,11 +20,11 @@ const checkReceipt = (op: Operation, ledger: Ledger, { entries }: Receipt): void
 
 /** A write that fails in any way but a doubtful one must never be stored. */
 const sending = <A>(
-  { model, sessionId }: Operation,
+  op: Operation,
   sent: ReadonlyArray<Sent>,
   write: Effect.Effect<A, SessionError>,
 ): Effect.Effect<A, SessionError> =>
-  Effect.tapError(write, (error) => Effect.sync(() => isInDoubt(error) || model.texts.refuse(sent, sessionId)))
+  Effect.tapError(write, (error) => Effect.sync(() => isInDoubt(error) || op.refuse(sent)))
 
 /** Appends a few entries, now and then as a commit of several blocks, or with a value that cannot be stored. */
 export const append: Use = ({ world: { dice }, model }, worker, { session, ledger }) =>

@@ -4,7 +4,9 @@ import { Agent, Publisher, Session, Settings, Store, StoreError } from "@counter
 import { scriptedModel } from "@counterfoil/core/testing"
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
+import * as Scope from "effect/Scope"
 import * as Stream from "effect/Stream"
 import { expect, test } from "vitest"
 
@@ -187,3 +189,12 @@ test.for([
     expect(ending).toBe("OutcomeUnknown")
   }),
 )
+
+test("an expire whose client is closed just after its tombstone finishes and publishes", () =>
+  story(function* ({ db, via, published }) {
+    yield* Session.open({ id: "a" })
+    const scope = yield* Scope.make()
+    const closing = afterAppend(db, Effect.forkDetach(Scope.close(scope, Exit.void), { startImmediately: true }))
+    expect(yield* via({ ...closing, scope }, Session.expire({ olderThan: 0 }))).toEqual(["a"])
+    expect(published).toEqual(["SessionInit", "SessionDeleted"])
+  }))

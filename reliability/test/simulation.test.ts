@@ -65,7 +65,7 @@ const ONCE_FAILED = {
   "expire deletes turns that were stored after its lease lapsed": [4131, 5066, 5151, 6119],
   "resume sends a prompt that ends with the model's answer": [7656, 10736, 15310],
   "a run that was taken over asks the model again": [9332, 16995],
-  "a tombstone is never published": [43682, 44342, 47383, 48433],
+  "a tombstone is never published": [43682, 44342, 47383, 48433, 60595],
   "a cancel hides an unknown outcome": [42300, 43859, 44902, 46278],
 }
 
