@@ -5,7 +5,7 @@ import * as Effect from "effect/Effect"
 /** How one call of a batch ended. */
 export type Outcome<A> = Effect.Effect<A, StoreError>
 
-/** A batch is sent early at either bound, so that it fits one message and does not hold a lock for long. */
+/** A batch fits one message and does not hold a lock for long. A call past the bound goes alone, and may fail alone. */
 const maxCalls = 1000
 const maxCharacters = 2 ** 21
 
@@ -52,11 +52,17 @@ export const batched = <Request, A>(
 
   return (request, characters = 0) =>
     Effect.callback<A, StoreError>((resume) => {
-      const batch = (gathering ??= begin())
+      if (
+        gathering === undefined ||
+        gathering.calls.size >= maxCalls ||
+        gathering.characters + characters > maxCharacters
+      ) {
+        gathering = begin()
+      }
+      const batch = gathering
       const call = { request, resume }
       batch.calls.add(call)
       batch.characters += characters
-      if (batch.calls.size >= maxCalls || batch.characters >= maxCharacters) gathering = undefined
       return Effect.sync(() => void batch.calls.delete(call))
     })
 }

@@ -46,6 +46,22 @@ it("bounds a batch by count and by size", async () => {
   expect(sent.map((batch) => batch.length)).toEqual([1000, 1, 2, 2, 1])
 })
 
+it("sends an oversized call alone", async () => {
+  const { sent, call } = doubler()
+  await together([call(1, 10), call(2, 2 ** 25), call(3, 10)])
+  expect(sent).toEqual([[1], [2], [3]])
+})
+
+it("answers the others when a call is interrupted in flight", async () => {
+  const [inFlight, release] = [Promise.withResolvers(), Promise.withResolvers()]
+  const { call } = doubler(() => (inFlight.resolve(), release.promise))
+  const [fiber, other] = [Effect.runFork(call(1)), run(call(2))]
+  await inFlight.promise
+  await run(Fiber.interrupt(fiber))
+  release.resolve()
+  expect(await other).toBe(4)
+})
+
 it("does not send a call that was interrupted first", async () => {
   const { sent, call } = doubler()
   const interrupted = run(Fiber.interrupt(Effect.runFork(call(1))))
