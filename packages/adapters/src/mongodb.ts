@@ -1,5 +1,5 @@
 /** A store on MongoDB: a standalone server, a replica set or a sharded cluster. It needs the `mongodb` package. */
-import { hidePasswords, type Store, StoreError } from "@counterfoil/core/store"
+import { hidePasswords, type Store, type StoreError } from "@counterfoil/core/store"
 import type * as Config from "effect/Config"
 import * as Effect from "effect/Effect"
 import type * as Layer from "effect/Layer"
@@ -14,8 +14,10 @@ import {
   layerOfConfig,
   misconfigured,
 } from "./connection.ts"
-import { prepare, storeOn } from "./mongodb/collections.ts"
-import { toStoreError } from "./mongodb/errors.ts"
+import { majority, storeOn } from "./mongodb/collections.ts"
+import { attempt, toStoreError } from "./mongodb/errors.ts"
+import { prepare } from "./mongodb/prepare.ts"
+import { storeOnStandalone } from "./mongodb/standalone.ts"
 
 /** Where the database is. */
 export interface Options extends CreateOptions {
@@ -52,16 +54,19 @@ export const setup = (options: Options | ClientOptions): Promise<void> =>
 /** The driver's own are 30 s and for ever. The connection string can set either. */
 const timeouts = { serverSelectionTimeoutMS: 5000, socketTimeoutMS: 30_000 }
 
+/** A client that is set to give bytes or boxed numbers would make a write's reply read as "nothing matched". */
+const plainValues = { raw: false, promoteValues: true }
+
 const connectWith = (
   { client, database, create = true }: ClientOptions,
   selectionMs: number = timeouts.serverSelectionTimeoutMS,
 ): Connect =>
   Effect.gen(function* () {
-    const db = yield* Effect.try({ try: () => client.db(database), catch: toStoreError })
+    const db = yield* Effect.try({ try: () => client.db(database, plainValues), catch: toStoreError })
     const silent = `MongoDB did not answer for the database ${database}. Check the host, and that a primary is up.`
     // The margin lets the driver's own, more exact, error come first.
-    yield* prepare(db, create).pipe(answeredWithin(selectionMs + 3000, silent))
-    return storeOn(db)
+    const { standalone } = yield* prepare(db, create).pipe(answeredWithin(selectionMs + 3000, silent))
+    return standalone ? storeOnStandalone(db) : storeOn(db, majority)
   })
 
 /** The driver connects by the URL's read preference, and would wait for a secondary that we never use. */
@@ -71,6 +76,8 @@ const withoutReadPreference = (url: string): string =>
 const newClient = (url: string): Effect.Effect<MongoClient, StoreError> =>
   Effect.try({
     try: () => {
+      // The driver would take the rest of such a password for a host, look it up, and name it in its error.
+      if (/^[^?]*@[^?]*@/.test(url)) throw new Error("it has more than one @")
       const unset = Object.entries(timeouts).filter(([name]) => !new RegExp(`[?&]${name}=`, "i").test(url))
       return new MongoClient(url, Object.fromEntries(unset))
     },
@@ -85,7 +92,7 @@ const connect = ({ url, database, create }: Options): Connect =>
   Effect.gen(function* () {
     const text = withoutReadPreference(Redacted.isRedacted(url) ? Redacted.value(url) : url)
     const client = yield* Effect.acquireRelease(newClient(text), (opened) =>
-      Effect.tryPromise({ try: () => opened.close(), catch: toStoreError }).pipe(Effect.catch(Effect.logWarning)),
+      attempt(() => opened.close()).pipe(Effect.catch(Effect.logWarning)),
     )
     // With no name the driver would quietly use a database called "test".
     if (database === undefined && !/^[^/]*\/\/[^/]*\/[^?]/.test(text)) {

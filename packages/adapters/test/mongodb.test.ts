@@ -5,7 +5,7 @@ import { fromUrl } from "@counterfoil/adapters/url"
 import * as Config from "effect/Config"
 import * as Effect from "effect/Effect"
 import * as Redacted from "effect/Redacted"
-import { MongoClient } from "mongodb"
+import { Db, MongoClient } from "mongodb"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
 import { databaseUrl, startReplicaSet, startShardedCluster, startStandalone } from "../../../servers/mongodb.ts"
 import { freePort } from "../../../servers/process.ts"
@@ -104,13 +104,36 @@ describe.skipIf(!hasMongodb)("on a replica set", () => {
     expect(commands.map(({ name }) => name)).toEqual(["insert", "insert", "find"])
   })
 
-  it("connects in one command, reads a page in one, and follows the cursor past 16 MiB", async () => {
+  it("fails a write that the server or the driver refuses, and none of those beside it", async () => {
+    const { store, db } = await watched()
+    await db.command({ collMod: "counterfoil_records", validator: { d: { $ne: "invalid" } } })
+    const texts = ["x", "invalid", "taken", "x".repeat(2 ** 24 + 1), "y"]
+    const writes = texts.map((text, seq) => Effect.result(store.append("log", text === "taken" ? 0 : seq, text)))
+    const outcomes = (await together(writes)).map((result) => result.success ?? "failed")
+    expect(outcomes).toEqual([true, "failed", false, "failed", true])
+  })
+
+  it("calls no write stored when the server stopped part-way through its batch", async () => {
+    const { store } = await watched()
+    const writeErrors = [{ index: 1, code: 11600, errmsg: "interrupted at shutdown" }]
+    onTestFinished(() => vi.restoreAllMocks())
+    vi.spyOn(Db.prototype, "command").mockResolvedValue({ ok: 1, n: 1, writeErrors })
+    const errors = await together(times(3, (seq) => Effect.flip(store.append("log", seq, "x"))))
+    expect(errors.map(({ reason }) => reason)).toEqual(["Unknown", "Unavailable", "Unknown"])
+  })
+
+  it("reads replies the same way whatever the user's client does with BSON", async () => {
+    const client = clientFor(await freshStoreUrl("mongodb"), { raw: true, promoteValues: false })
+    await everyOperation(await connect(Mongo.layerClient({ client, database: client.options.dbName })))
+  })
+
+  it("connects in two commands, reads a page in one, and follows the cursor past 16 MiB", async () => {
     const { store, layer, commands } = await watched()
     await together(times(1000, (seq) => store.append("small", seq, "x")))
     await together(times(18, (seq) => store.append("large", seq, "x".repeat(store.maxRecordBytes))))
     commands.length = 0
     expect(await run((await connect(layer)).read("small", everything))).toHaveLength(1000)
-    expect(commands.map(({ name }) => name)).toEqual(["listCollections", "find"])
+    expect(commands.map(({ name }) => name)).toEqual(["listCollections", "hello", "find"])
     expect((await run(store.read("large", everything))).length).toBe(18)
   })
 
@@ -211,13 +234,52 @@ describe.skipIf(!hasMongodb)("on servers of its own", () => {
 
     const errors = [await refusal(fromUrl(as("app:hunter2x"))), await refusal(fromUrl(as("viewer:hunter2")))]
     await everyOperation(await connect(fromUrl(as("app:hunter2"))))
-    errors.push(await failure((await connect(fromUrl(as("viewer:hunter2")))).append("log", 0, "x")))
+    const viewer = await connect(fromUrl(as("viewer:hunter2")))
+    expect(await run(viewer.getSession("a"))).toBeUndefined()
+    errors.push(await failure(viewer.append("log", 0, "x")))
     expect(errors).toMatchObject([says("Denied", "password"), says("Denied", "readWrite"), says("Denied", "readWrite")])
     expect(inspect(errors, { depth: 8 })).not.toContain("hunter2")
   })
 
-  it("gives each slot to one writer, and reads in order, across two shards", async () => {
-    const url = databaseUrl((await started(startShardedCluster())).url, "db")
+  it("on a standalone server, returns from a write, a refusal or a read only after the journal is synced", async () => {
+    const url = databaseUrl((await started(startStandalone())).url, "db")
+    const client = clientFor(url, { monitorCommands: true })
+    const store = await connect(Mongo.layerClient({ client, database: "db" }))
+    const commands = []
+    client.on("commandStarted", ({ commandName, command }) => commands.push({ name: commandName, ...command }))
+    const raw = clientFor(url, { w: 1, journal: false }).db()
+    const syncs = async () => (await raw.admin().serverStatus()).wiredTiger.log["log sync operations"]
+    const calls = {
+      write: (id) => [store.append(id, 1, "x"), true],
+      refusedRecord: (id) => [store.append(id, 0, "y"), false],
+      refusedRow: (id) => [store.putSession(row(id, "v2"), "stale"), false],
+      read: (id) => [store.read(id, everything), [{ seq: 0, data: "x" }]],
+      getSession: (id) => [store.getSession(id), row(id)],
+      listSessions: (id) => [store.listSessions({ ...firstPage, prefix: id }), [row(id)]],
+    }
+    for (const [name, make] of Object.entries(calls)) {
+      for (const id of times(5, (index) => name + index)) {
+        const before = await syncs()
+        await raw.collection("counterfoil_records").insertOne({ _id: `${id}:a0`, d: "x" })
+        await raw.collection("counterfoil_sessions").insertOne({ _id: id, v: "v1", d: "{}" })
+        const [call, result] = make(id)
+        expect(await run(call)).toEqual(result)
+        // The count alone can pass by luck, since a flush that nobody waits for is often quick.
+        expect(commands.at(-1).writeConcern, id).toMatchObject({ w: 1, j: true })
+        expect(await syncs(), id).toBeGreaterThan(before)
+      }
+    }
+
+    // The checks that a turn makes cost nothing more.
+    await run(store.putSession(row("a"), undefined))
+    commands.length = 0
+    await run(Effect.all([store.getSession("a"), store.getSession("getSession0"), store.read("none", everything)]))
+    expect(commands.map(({ name }) => name)).toEqual(["find", "find", "find"])
+  })
+
+  it("gives each slot to one writer, and reads in order, across two shards, and refuses another shard key", async () => {
+    const cluster = await started(startShardedCluster())
+    const url = databaseUrl(cluster.url, "db")
     await Mongo.setup({ url })
     const client = clientFor(url)
     for (const name of ["sessions", "records"]) {
@@ -234,6 +296,9 @@ describe.skipIf(!hasMongodb)("on servers of its own", () => {
       .collection("counterfoil_records")
       .aggregate([{ $collStats: { count: {} } }])
     expect((await shards.toArray()).filter(({ count }) => count > 0)).toHaveLength(2)
+
+    await client.db("admin").command({ shardCollection: "wrong.counterfoil_sessions", key: { v: "hashed" } })
+    expect(await refusal(fromUrl(databaseUrl(cluster.url, "wrong")))).toMatchObject(says("Misconfigured", "_id alone"))
   })
 })
 
@@ -250,6 +315,7 @@ it.each([
   ["me:hunter2@127.0.0.1:PORT/?appName=a/b", "names no database"],
   ["me:hunter2@127.0.0.1:PORT/db?colour=red", "unsupported option"],
   ["me:hunter2@/db", "not valid"],
+  ["me:pa@127.0.0.1:PORT/hunter2@127.0.0.1:PORT/db", "Percent-encode"],
   ["me:hunter2/%@127.0.0.1:PORT/db", "Percent-encode"],
   ["me:hunter2 hunter2@127.0.0.1:port/db", "not valid"],
   ["me:hunter2@127.0.0.1:PORT/my.db", "cannot contain"],

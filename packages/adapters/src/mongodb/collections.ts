@@ -1,14 +1,13 @@
 /** The two MongoDB collections, and the store's operations on them. Every query is a point or a range of `_id`. */
-import type { Row, StoreError, StoreService } from "@counterfoil/core/store"
+import { type Row, StoreError, type StoreService } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
-import * as Predicate from "effect/Predicate"
-import type { CollectionInfo, Db, Document } from "mongodb"
+import type { Db, Document } from "mongodb"
 import { batched } from "../batch.ts"
-import { misconfigured } from "../connection.ts"
 import { idRange } from "../order.ts"
-import { toStoreError } from "./errors.ts"
+import { attempt, codes, toStoreError } from "./errors.ts"
 
-const names = { sessions: "counterfoil_sessions", records: "counterfoil_records" }
+/** The prefix lets the collections share a database with an application's own. */
+export const names = { sessions: "counterfoil_sessions", records: "counterfoil_records" }
 
 interface SessionDocument {
   readonly _id: string
@@ -21,12 +20,18 @@ interface RecordDocument {
   readonly d: string
 }
 
-/** These go on each call, so nothing in the connection string or the user's client can weaken them. */
-const maxTimeMS = 10_000
-const writeConcern = { w: "majority", j: true, wtimeout: 5000 } as const
-const reading = { readPreference: "primary", readConcern: { level: "majority" }, raw: false, maxTimeMS } as const
+/** What a write waits for. It goes on each call, as `reading` does, so no URL or client can weaken either. */
+export interface WriteConcern {
+  readonly w: "majority" | 1
+  readonly j: true
+  readonly wtimeout: number
+}
 
-const codes = { duplicateKey: 11000, namespaceExists: 48 }
+/** The write concern for a replica set or a sharded cluster. */
+export const majority: WriteConcern = { w: "majority", j: true, wtimeout: 5000 }
+
+const maxTimeMS = 10_000
+const reading = { readPreference: "primary", readConcern: { level: "majority" }, maxTimeMS } as const
 
 /** Sorts as the number does: a letter for the count of digits, then the digits. */
 const recordId = (log: string, seq: number): string =>
@@ -34,58 +39,35 @@ const recordId = (log: string, seq: number): string =>
 
 const toRow = ({ _id, v, d }: SessionDocument): Row => ({ id: _id, version: v, data: d })
 
-const attempt = <A>(call: () => Promise<A>): Effect.Effect<A, StoreError> =>
-  Effect.tryPromise({ try: call, catch: toStoreError })
-
-const flaw = ({ type, options = {} }: CollectionInfo): string | undefined => {
-  if (type !== "collection") return `is a ${type}`
-  if (options["capped"] === true) return "is capped, so it would drop old records"
-  if (options["collation"] !== undefined) return "has a collation, under which different ids can be equal"
-  return undefined
-}
-
-/** Checks both collections in one round trip, and creates the missing ones if allowed. */
-export const prepare = (db: Db, create: boolean): Effect.Effect<void, StoreError> =>
-  attempt(async () => {
-    const wanted = Object.values(names)
-    const found = await db
-      .listCollections({ name: { $in: wanted } }, { nameOnly: false, readPreference: "primary", raw: false })
-      .toArray()
-    for (const info of found) {
-      const reason = flaw(info)
-      if (reason === undefined) continue
-      throw misconfigured(`${db.databaseName}.${info.name} ${reason}. Drop it, or use another database.`)
-    }
-    const missing = wanted.filter((name) => !found.some((info) => info.name === name))
-    if (missing.length > 0 && !create) {
-      throw misconfigured(`The MongoDB database ${db.databaseName} has no ${missing[0]}. Check its name, or run setup.`)
-    }
-    const ignoreRival = (cause: unknown): void => {
-      if (!Predicate.hasProperty(cause, "code") || cause.code !== codes.namespaceExists) throw cause
-    }
-    await Promise.all(missing.map((name) => db.command({ create: name, writeConcern }).catch(ignoreRival)))
-  })
-
 /** Put-if-absent, batched. It reads the server's own reply, since `insertMany` blurs duplicates and unknown outcomes. */
-const inserter = (db: Db, collection: string): ReturnType<typeof batched<Document, boolean>> =>
+const inserter = (
+  db: Db,
+  collection: string,
+  writeConcern: WriteConcern,
+): ReturnType<typeof batched<Document, boolean>> =>
   batched<Document, boolean>(async (documents) => {
-    // The driver throws on a write concern error, so a duplicate seen here is of a majority-committed document.
+    // The driver throws on a write concern error, so a duplicate seen here is of a durable document.
     const reply = await db.command({ insert: collection, documents, ordered: false, writeConcern, maxTimeMS })
     const errors: ReadonlyArray<{ index: number; code: number; errmsg: string }> = reply["writeErrors"] ?? []
-    // After any other error the server may have stopped part-way, which leaves the whole batch in doubt.
-    const other = errors.find(({ code }) => code !== codes.duplicateKey)
-    if (other !== undefined) throw Object.assign(new Error(other.errmsg), other)
-    const taken = new Set(errors.map(({ index }) => index))
-    return (_, index) => Effect.succeed(!taken.has(index))
+    const refusals = new Map(errors.map((error) => [error.index, error]))
+    // A server that stopped part-way leaves documents that are neither counted nor refused, and we cannot tell which.
+    const stop = reply["n"] + refusals.size === documents.length ? undefined : (errors.at(-1)?.errmsg ?? "no reason")
+    return (_, index) => {
+      const refusal = refusals.get(index)
+      if (refusal?.code === codes.duplicateKey) return Effect.succeed(false)
+      if (refusal !== undefined) return Effect.fail(toStoreError(Object.assign(new Error(refusal.errmsg), refusal)))
+      if (stop === undefined) return Effect.succeed(true)
+      return Effect.fail(new StoreError({ reason: "Unknown", message: `MongoDB stopped part-way through: ${stop}` }))
+    }
   }, toStoreError)
 
 /** The seven operations on a prepared database. */
-export const storeOn = (db: Db): StoreService => {
+export const storeOn = (db: Db, writeConcern: WriteConcern): StoreService => {
   const sessions = db.collection<SessionDocument>(names.sessions)
   const records = db.collection<RecordDocument>(names.records)
   const writing = { writeConcern, maxTimeMS }
-  const insertSession = inserter(db, names.sessions)
-  const insertRecord = inserter(db, names.records)
+  const insertSession = inserter(db, names.sessions, writeConcern)
+  const insertRecord = inserter(db, names.records, writeConcern)
 
   const getSession = batched<string, Row | undefined>(async (ids) => {
     const found = await sessions.find({ _id: { $in: ids } }, { ...reading, batchSize: ids.length + 1 }).toArray()

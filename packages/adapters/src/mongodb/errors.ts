@@ -1,6 +1,10 @@
 /** Gives the MongoDB driver's errors their reasons. It goes by name and code, which hold for any copy of the driver. */
 import { StoreError, type StoreErrorReason } from "@counterfoil/core/store"
+import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
+
+/** The server's codes for the errors that the adapter expects. */
+export const codes = { unauthorized: 13, namespaceExists: 48, duplicateKey: 11000 }
 
 type Advice = readonly [StoreErrorReason, string]
 
@@ -14,7 +18,7 @@ const badSettings: Advice = ["Misconfigured", "Check the connection string and t
 /** Keys are the server's error codes, the driver's error names and Node's system calls. */
 const kinds: ReadonlyArray<readonly [ReadonlyArray<unknown>, Advice]> = [
   [[18, "MongoMissingCredentialsError"], badLogin],
-  [[13], ["Denied", "Connect as a user with the readWrite role on this database."]],
+  [[codes.unauthorized], ["Denied", "Connect as a user with the readWrite role on this database."]],
   // Atlas answers with this one code for a wrong password, a missing role and a full quota.
   [[8000], ["Denied", "Check the user name, password, role and storage quota."]],
   [
@@ -52,3 +56,14 @@ export const toStoreError = (cause: unknown): StoreError => {
   const message = `MongoDB: ${error.message.replace(/\.$/, "")}. ${advice?.[1] ?? ""}`.trim()
   return new StoreError({ reason: advice?.[0] ?? "Unknown", message, cause })
 }
+
+/** Runs a call of the driver. */
+export const attempt = <A>(call: () => Promise<A>): Effect.Effect<A, StoreError> =>
+  Effect.tryPromise({ try: call, catch: toStoreError })
+
+/** A rejection handler that lets one of the server's codes pass. */
+export const ignoring =
+  (code: number) =>
+  (cause: unknown): void => {
+    if (!Predicate.hasProperty(cause, "code") || cause.code !== code) throw cause
+  }
