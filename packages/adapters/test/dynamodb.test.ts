@@ -1,7 +1,8 @@
 import { once } from "node:events"
 import { readFileSync } from "node:fs"
 import { createServer } from "node:http"
-import { DynamoDB } from "@aws-sdk/client-dynamodb"
+import { inspect } from "node:util"
+import { DynamoDB, DynamoDBServiceException } from "@aws-sdk/client-dynamodb"
 import * as Dynamo from "@counterfoil/adapters/dynamodb"
 import { fromUrl } from "@counterfoil/adapters/url"
 import * as Config from "effect/Config"
@@ -145,6 +146,19 @@ it("does not call its own write a conflict when the SDK resends it after a lost 
   }
 })
 
+it("does not call a write refused when an earlier try of it got no answer", async () => {
+  const faults = [{ code: "ECONNRESET" }, { name: "ExpiredTokenException" }]
+  const { store } = await watched(() => Promise.reject(Object.assign(new Error("no"), faults.shift())))
+  expect(await failure(store.append("log", 0, "x"))).toMatchObject(says("Unknown", "credentials"))
+})
+
+it("deletes a log of more than one page", async () => {
+  const { store } = await watched()
+  await run(Effect.forEach(times(501, Number), (seq) => store.append("log", seq, "x"), { concurrency: 16 }))
+  await run(store.deleteLog("log"))
+  expect(await run(store.read("log", everything))).toEqual([])
+})
+
 it("does not close the user's client", async () => {
   const { store, client } = await watched()
   const destroy = vi.spyOn(client, "destroy")
@@ -179,12 +193,20 @@ it.each([
   ["ThrottlingException", 400, "Throttled"],
   ["ProvisionedThroughputExceededException", 400, "Throttled"],
   ["InternalServerError", 500, "Unavailable"],
-])("gives %s its reason", async (name, status, reason) => {
+])("gives %s its reason, and shows no secret in its cause", async (name, status, reason) => {
   const body = JSON.stringify({ __type: `com.amazonaws.dynamodb.v20120810#${name}`, message: "No.\ntoken:hunter2" })
   const endpoint = await fakeEndpoint((_, response) => response.writeHead(status).end(body))
-  const error = await refusal(Dynamo.layerClient({ client: new DynamoDB({ endpoint, maxAttempts: 1 }), table: "any" }))
-  expect(error).toMatchObject({ reason, cause: { name } })
-  expect(error.message).not.toContain("hunter2")
+  const credentials = { accessKeyId: "dummy", secretAccessKey: "hunter2", sessionToken: "hunter2" }
+  const client = new DynamoDB({ endpoint, credentials, maxAttempts: 1 })
+  const error = await refusal(Dynamo.layerClient({ client, table: "any" }))
+  expect(error).toMatchObject({ reason, cause: { name, $metadata: { httpStatusCode: status } } })
+  expect(error.cause).toBeInstanceOf(DynamoDBServiceException)
+  expect(JSON.stringify(error) + inspect(error.cause, { depth: 20, showHidden: true })).not.toContain("hunter2")
+})
+
+it("says to check an endpoint that is some other server", async () => {
+  const endpoint = await fakeEndpoint((_, response) => response.writeHead(404).end("<html>Not found</html>"))
+  expect(await refusal(fromUrl(tableUrl(endpoint, "any")))).toMatchObject(says("Unavailable", "Check the endpoint"))
 })
 
 it("says what to check when nothing listens", async () => {

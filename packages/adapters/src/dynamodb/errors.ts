@@ -20,7 +20,7 @@ const kinds: ReadonlyArray<readonly [RegExp, StoreErrorReason, string]> = [
   [/^Validation/, "Misconfigured", "Check the table's name, keys and index."],
   [/Region is missing|Region not accepted/, "Misconfigured", "Give a region in the URL or options, or set AWS_REGION."],
   [
-    /^(TimeoutError|InternalServerError|ServiceUnavailable)|^\w+ (E[A-Z_]+) /,
+    /^(TimeoutError|InternalServerError|ServiceUnavailable|SyntaxError)|^\w+ (E[A-Z_]+) /,
     "Unavailable",
     "Check the endpoint, the region and the network.",
   ],
@@ -30,13 +30,22 @@ const kinds: ReadonlyArray<readonly [RegExp, StoreErrorReason, string]> = [
 export const isNamed = (error: StoreError, name: string): boolean =>
   Predicate.hasProperty(error.cause, "name") && error.cause.name === name
 
+/**
+ * A refused signature's explanation quotes the request, session token included, after its first line. The hidden
+ * `$response` leads to the request too. So such an error is replaced by a copy that has neither.
+ */
+const withoutRequest = (cause: unknown): unknown => {
+  if (!(cause instanceof Error && "$response" in cause)) return cause
+  const [message] = cause.message.split("\n")
+  return Object.setPrototypeOf(Object.assign(new Error(message), cause, { message }), Object.getPrototypeOf(cause))
+}
+
 const errorOn = (table: string, cause: unknown): StoreError => {
   const error = StoreError.from(cause)
   if (error === cause || !Predicate.isObject(cause)) return error
   const line = `${String(cause["name"])} ${String(cause["code"])} ${error.message}`
   const [, reason = "Unknown", advice = ""] = kinds.find(([pattern]) => pattern.test(line)) ?? []
-  // A refused signature's explanation quotes the request, session token included, on the lines that follow.
-  const detail = (error.message.split("\n")[0] || line).replace(/\.$/, "")
+  const detail = (error.message || line).replace(/\.$/, "")
   return new StoreError({ reason, message: `DynamoDB table ${table}: ${detail}. ${advice}`.trim(), cause })
 }
 
@@ -45,4 +54,7 @@ export const request = <A>(
   table: string,
   send: (options: { readonly abortSignal: AbortSignal }) => Promise<A>,
 ): Effect.Effect<A, StoreError> =>
-  Effect.tryPromise({ try: (abortSignal) => send({ abortSignal }), catch: (cause) => errorOn(table, cause) })
+  Effect.tryPromise({
+    try: (abortSignal) => send({ abortSignal }),
+    catch: (cause) => errorOn(table, withoutRequest(cause)),
+  })

@@ -27,15 +27,23 @@ const atVersion = (version: string): Condition => ({
   ExpressionAttributeValues: { ":v": { S: version } },
 })
 
+type Query = Omit<QueryInput, "TableName">
+
+const inLog = (log: string, from: number, to: number): Query => ({
+  KeyConditionExpression: "pk = :log AND sk BETWEEN :from AND :to",
+  ExpressionAttributeValues: { ":log": Items.logKey(log), ":from": { N: String(from) }, ":to": { N: String(to) } },
+  ConsistentRead: true,
+})
+
 const conditionFailed = (error: StoreError): boolean => isNamed(error, "ConditionalCheckFailedException")
 
 const wasResent = ({ cause }: StoreError): boolean =>
   Predicate.hasProperty(cause, "$metadata") &&
   Predicate.hasProperty(cause.$metadata, "attempts") &&
-  cause.$metadata.attempts !== 1
+  Number(cause.$metadata.attempts) > 1
 
 /** A batch holds 25 deletes at most. Few go at once, so that a purge leaves the client's sockets to appends. */
-const purge = { batch: 25, concurrency: 4, pausesMs: [25, 50, 100, 200, 400, 800] }
+const purge = { page: 500, batch: 25, concurrency: 4, pausesMs: [25, 50, 100, 200, 400, 800] }
 
 /** The seven operations on a prepared table. */
 export const storeOn = (client: DynamoDBClient, TableName: string): StoreService => {
@@ -47,17 +55,19 @@ export const storeOn = (client: DynamoDBClient, TableName: string): StoreService
       await client.send(new PutItemCommand({ TableName, Item: await item(), ...condition }), options)
       return true
     }).pipe(
-      Effect.catchIf(conditionFailed, (error) => {
-        if (!wasResent(error)) return Effect.succeed(false)
-        // The SDK sent it again after a lost reply, so the item in the way may be our own.
-        const message = `DynamoDB table ${TableName}: a write was sent twice, and the first may have been stored.`
-        return Effect.fail(new StoreError({ reason: "Unknown", message, cause: error.cause }))
+      Effect.catch((error) => {
+        // The SDK throws only its last try's error. An earlier try may have been stored, or be the item in the way.
+        if (wasResent(error) && error.reason !== "Unavailable" && error.reason !== "Throttled") {
+          const message = `A write was sent twice, and the first may have been stored. ${error.message}`
+          return Effect.fail(new StoreError({ reason: "Unknown", message, cause: error.cause }))
+        }
+        return conditionFailed(error) ? Effect.succeed(false) : Effect.fail(error)
       }),
     )
 
   /** A page also ends at 1 MB, and may be empty: only a missing key marks the end. */
   const query = <A>(
-    input: Omit<QueryInput, "TableName">,
+    input: Query,
     limit: number,
     decode: (item: Items.Item) => A,
   ): Effect.Effect<Array<A>, StoreError> =>
@@ -114,40 +124,19 @@ export const storeOn = (client: DynamoDBClient, TableName: string): StoreService
         Effect.catchIf(conditionFailed, () => Effect.void),
       ),
     append: (log, seq, data) => put(() => Items.fromRecord(log, seq, data), absent),
-    read: (log, { from, to, limit, reverse }) => {
-      // DynamoDB refuses a range whose ends are the wrong way round.
-      if (from > to) return Effect.succeed([])
-      const values = { ":log": Items.logKey(log), ":from": { N: String(from) }, ":to": { N: String(to) } }
-      return query(
-        {
-          KeyConditionExpression: "pk = :log AND sk BETWEEN :from AND :to",
-          ExpressionAttributeValues: values,
-          ScanIndexForward: !reverse,
-          ConsistentRead: true,
-        },
-        limit,
-        Items.toRecord,
-      )
-    },
+    // DynamoDB refuses a range whose ends are the wrong way round.
+    read: (log, { from, to, limit, reverse }) =>
+      from > to
+        ? Effect.succeed([])
+        : query({ ...inLog(log, from, to), ScanIndexForward: !reverse }, limit, Items.toRecord),
     // Each page is deleted before the next is read, so a call that is cut short has still made progress.
     deleteLog: Effect.fnUntraced(function* (log) {
-      let start: Items.Item | undefined
-      do {
-        const command = new QueryCommand({
-          TableName,
-          KeyConditionExpression: "pk = :log",
-          ExpressionAttributeValues: { ":log": Items.logKey(log) },
-          ProjectionExpression: "pk, sk",
-          ConsistentRead: true,
-          ExclusiveStartKey: start,
-        })
-        const page = yield* request(TableName, (options) => client.send(command, options))
-        const deletes = (page.Items ?? []).map((Key) => ({ DeleteRequest: { Key } }))
-        yield* Effect.forEach(chunksOf(deletes, purge.batch), (batch) => deleteBatch(batch), {
-          concurrency: purge.concurrency,
-        })
-        start = page.LastEvaluatedKey
-      } while (start !== undefined)
+      const keys = { ...inLog(log, 0, Number.MAX_SAFE_INTEGER), ProjectionExpression: "pk, sk" }
+      for (let more = true; more;) {
+        const deletes = yield* query(keys, purge.page, (Key) => ({ DeleteRequest: { Key } }))
+        yield* Effect.forEach(chunksOf(deletes, purge.batch), (batch) => deleteBatch(batch), purge)
+        more = deletes.length === purge.page
+      }
     }),
   }
 }
