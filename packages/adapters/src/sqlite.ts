@@ -65,18 +65,34 @@ const connect = ({ path, create = true }: Options): Connect =>
     const tables = tablesOf(db)
 
     const commit = batched<() => boolean, boolean>((writes) => {
-      const results = transaction(db, () => writes.map((write) => write()))
-      return (_, index) => Effect.succeed(results[index] === true)
+      let culprit = false
+      const blaming = (write: () => boolean): boolean => {
+        culprit = true
+        const result = write()
+        culprit = false
+        return result
+      }
+      try {
+        const results = transaction(db, () => writes.map(blaming))
+        return (_, index) => Effect.succeed(results[index] === true)
+      } catch (cause) {
+        if (!culprit) throw cause
+        // One write threw, and all were rolled back. Each now answers for itself.
+        return (write) => Effect.try({ try: () => transaction(db, write), catch: toError })
+      }
     }, toError)
     const write = (work: () => boolean, characters?: number): Effect.Effect<boolean, StoreError> =>
       patiently(commit(work, characters))
+    const inSteps = Effect.fnUntraced(function* (step: () => boolean) {
+      while (yield* write(step));
+    })
 
     const checkpoint = batched<void, void>(() => {
       emptyWal(db)
       return () => Effect.void
     }, toError)
     // It runs even when nothing was deleted: an earlier try may have deleted, and then found the log in use.
-    const finishErasing = patiently(checkpoint())
+    const finishErasing = Effect.andThen(inSteps(tables.shrink), patiently(checkpoint()))
 
     return {
       maxRecordBytes: 2 ** 20,
@@ -90,9 +106,10 @@ const connect = ({ path, create = true }: Options): Connect =>
         ),
       append: (log, seq, data) => write(() => tables.append(log, seq, data), data.length),
       read: (log, range) => attempt(() => tables.read(log, range)),
-      deleteLog: Effect.fnUntraced(function* (log) {
-        while (yield* write(() => tables.erase(log)));
-        yield* finishErasing
-      }),
+      deleteLog: (log) =>
+        Effect.andThen(
+          inSteps(() => tables.erase(log)),
+          finishErasing,
+        ),
     }
   })

@@ -94,6 +94,52 @@ it("erases every byte of a deleted log, however logs are interleaved and space i
   expect(value("SELECT (SELECT count(*) FROM counterfoil_texts) + (SELECT count(*) FROM counterfoil_holes)")).toBe(0)
 })
 
+it("erases the id and the row of a deleted session, however rows come, change and go", async () => {
+  const { store, path, value } = await fresh()
+  const next = random(3)
+  const live = new Set<string>()
+  const marks = () => new Set(readFileSync(path, "latin1").match(/<\d+@example>/g))
+  const create = () => {
+    const id = `<${Math.floor(next() * 2 ** 32)}@example>`.padEnd(next() < 0.1 ? 512 : next() * 120, "x")
+    live.add(id)
+    return store.putSession({ id, version: "v1", data: id }, undefined)
+  }
+  await together(times(1500, create))
+  for (let round = 0; live.size > 0; round++) {
+    const doomed = [...live].filter(() => round === 12 || next() < 0.3)
+    await together(doomed.map((id) => store.putSession({ id, version: "v2", data: `deleting ${id}` }, "v1")))
+    await together(doomed.map((id) => store.deleteSession(id, "v2")))
+    for (const id of doomed) live.delete(id)
+    expect(statSync(`${path}-wal`).size).toBe(0)
+    expect(marks()).toEqual(new Set([...live].map((id) => id.replace(/x*$/, ""))))
+    if (round < 12) await together(times(300, create))
+  }
+  expect(value("SELECT count(*) FROM counterfoil_texts")).toBe(0)
+})
+
+it("deletes while other processes read and write without a pause", async () => {
+  const { store, path, onDisk } = await fresh()
+  const busy = (log) =>
+    inProcess(`await use(${JSON.stringify(`sqlite:${path}`)}, function* (store) {
+      for (let seq = 0; !(yield* store.getSession("stop")); seq++) {
+        yield* store.append("${log}", seq, "x".repeat(1000))
+        yield* store.read("${log}", { from: 0, to: seq, limit: 100, reverse: true })
+      }
+    })`)
+  const others = Promise.all(["a", "b"].map(busy))
+  try {
+    for (const log of ["a", "b"]) await vi.waitUntil(async () => (await run(store.read(log, everything)))[0], 60_000)
+    for (let round = 0; round < 5; round++) {
+      await run(store.append("log", 0, "my secret"))
+      await run(store.deleteLog("log"))
+    }
+  } finally {
+    await run(store.putSession(row("stop"), undefined))
+    await others
+  }
+  expect(onDisk("my secret")).toBe(false)
+})
+
 it("finishes a delete only when a reader has let go of the deleted text", async () => {
   const { store, raw, value, onDisk } = await fresh()
   await together([store.append("log", 0, "my secret"), store.putSession(row("my name"), undefined)])
@@ -159,15 +205,15 @@ it("fails with a typed error when the file cannot grow, and keeps what it acknow
   expect(await run((await connect(Sqlite.layer({ path }))).read("log", everything))).toHaveLength(seq)
 })
 
-it("says that the disk is full, and stores nothing of that batch", async () => {
+it("says that the disk is full, and still stores the write beside it that fits", async () => {
   const executed = vi.spyOn(DatabaseSync.prototype, "exec")
   onTestFinished(() => executed.mockRestore())
   const { store } = await fresh()
   executed.mock.contexts[0].exec("PRAGMA max_page_count = 8")
   const writes = [store.append("log", 0, "small"), store.append("log", 1, "x".repeat(500_000))]
   const full = { reason: "Unavailable", message: expect.stringContaining("disk is full") }
-  expect(await together(writes.map(Effect.flip))).toMatchObject([full, full])
-  expect(await run(store.append("log", 0, "small"))).toBe(true)
+  expect(await together(writes.map(Effect.result))).toMatchObject([{ success: true }, { failure: full }])
+  expect(await run(store.read("log", everything))).toEqual([{ seq: 0, data: "small" }])
 })
 
 it("explains a wrong path, and leaves no file", async () => {

@@ -42,6 +42,18 @@ describe.each(adapters)("%s", (adapter) => {
     }
   })
 
+  it("pages through ids of 512 bytes, and ids that others start with", async () => {
+    const store = await connect(fromUrl(await freshStoreUrl(adapter)))
+    const ids = ["a", "a ", "a".repeat(511), "a".repeat(512), `${"a".repeat(511)}b`, "é".repeat(256), "😀".repeat(128)]
+    await together(ids.map((id) => store.putSession(row(id), undefined)))
+    for (const [index, id] of ids.entries()) {
+      const list = async (page) => (await run(store.listSessions({ ...firstPage, ...page }))).map((found) => found.id)
+      expect(await list({ after: id })).toEqual(ids.slice(index + 1))
+      expect(await list({ prefix: id })).toEqual(ids.filter((other) => other.startsWith(id)))
+      expect(await run(store.getSession(id))).toEqual(row(id))
+    }
+  })
+
   it("loads its own driver and no other", async () => {
     const before = `
       const loaded = new Set()

@@ -1,10 +1,14 @@
 /**
  * The SQLite tables, and the statements on them. Writes run inside the caller's transaction.
  *
- * `secure_delete` alone does not erase: when a delete or a resize makes SQLite rebalance its pages, copies of the
- * rows that moved stay in unused space, and outlive a later delete of those rows. So a record's text is kept in a row
- * that never moves. It is added at the end of its table and from then on only overwritten at the same size: with
- * zeros when it is deleted, which makes it a hole, and then with a new text padded with NULs.
+ * `secure_delete` alone does not erase. When rows of mixed sizes do not fit a page's free blocks, SQLite rebuilds the
+ * page and leaves old copies in its unused space, where they outlive a later delete. Two kinds of row are safe:
+ *
+ * - One that never moves, which is where every text is kept. It is added at the end of its table and from then on only
+ *   overwritten at the same size: with zeros when it is deleted, which makes it a hole, and then with a new text
+ *   padded with NULs.
+ * - One in a table whose rows all have the same size, so that no page is rebuilt. Session ids must be kept in order, so
+ *   they are padded to the longest, and their `text_id` to 16 digits.
  */
 import type { DatabaseSync, SQLInputValue, SQLOutputValue, StatementSync } from "node:sqlite"
 import type { LogRecord, Page, Range, Row } from "@counterfoil/core/store"
@@ -13,7 +17,7 @@ import { idRange } from "../order.ts"
 /** Safe to run twice. The prefix lets the tables share a file with an application's own. */
 export const schema = `
   CREATE TABLE IF NOT EXISTS counterfoil_sessions (
-    id TEXT PRIMARY KEY, version TEXT NOT NULL, data TEXT NOT NULL) WITHOUT ROWID;
+    id BLOB PRIMARY KEY, text_id TEXT NOT NULL) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS counterfoil_records (
     log TEXT, seq INTEGER, text_id INTEGER NOT NULL, PRIMARY KEY (log, seq)) WITHOUT ROWID;
   CREATE TABLE IF NOT EXISTS counterfoil_texts (
@@ -56,20 +60,30 @@ export interface Tables {
   readonly read: (log: string, range: Range) => Array<LogRecord>
   /** Does one step of erasing a log, and tells whether there was anything to do. */
   readonly erase: (log: string) => boolean
+  /** Does one step of dropping the holes of an empty store, and tells whether there was anything to do. */
+  readonly shrink: () => boolean
 }
 
-const toRow = (row: Found): Row => ({
-  id: String(row["id"]),
-  version: String(row["version"]),
-  data: String(row["data"]),
-})
+const idBytes = 512
 
-const toRecord = (row: Found): LogRecord => {
-  const text = String(row["data"])
-  return { seq: Number(row["seq"]), data: text.endsWith("\0") ? text.slice(0, text.indexOf("\0")) : text }
+const keyOf = (id: string): Buffer => Buffer.from(id + "\0".repeat(Math.max(0, idBytes - Buffer.byteLength(id))))
+
+const unpadded = (value: SQLOutputValue | undefined): string => {
+  const text = String(value)
+  return text.endsWith("\0") ? text.slice(0, text.indexOf("\0")) : text
 }
+
+/** A row's text is its version, a space and its data. */
+const toRow = (id: string, found: Found): Row => {
+  const text = unpadded(found["data"])
+  const space = text.indexOf(" ")
+  return { id, version: text.slice(0, space), data: text.slice(space + 1) }
+}
+
+const toRecord = (found: Found): LogRecord => ({ seq: Number(found["seq"]), data: unpadded(found["data"]) })
 
 const removeHole = "DELETE FROM counterfoil_holes WHERE bytes = ? AND text_id = ?"
+const sessions = "counterfoil_sessions CROSS JOIN counterfoil_texts USING (text_id)"
 const range = `SELECT seq, data FROM counterfoil_records CROSS JOIN counterfoil_texts USING (text_id)
   WHERE log = ? AND seq BETWEEN ? AND ? ORDER BY seq`
 
@@ -97,14 +111,29 @@ export const tablesOf = (db: DatabaseSync): Tables => {
     return id
   }
 
+  const eraseText = ({ text_id = null, bytes = null }: Found): void => {
+    sql("UPDATE counterfoil_texts SET data = zeroblob(?) WHERE text_id = ?").run(bytes, text_id)
+    sql("INSERT INTO counterfoil_holes VALUES (?, ?)").run(bytes, text_id)
+  }
+
+  const findSession = (id: string): Found | undefined =>
+    sql(`SELECT text_id, data, octet_length(data) AS bytes FROM ${sessions} WHERE id = ?`).get(keyOf(id))
+
+  /** Erases a row's text if its version is the one expected, and tells whether it was. */
+  const release = (id: string, expected: string | undefined): boolean => {
+    const found = findSession(id)
+    if ((found && toRow(id, found).version) !== expected) return false
+    if (found !== undefined) eraseText(found)
+    return true
+  }
+
   const eraseRecords = (log: string): boolean =>
     step(
       sql(`SELECT seq, text_id, octet_length(data) AS bytes FROM counterfoil_records
         CROSS JOIN counterfoil_texts USING (text_id) WHERE log = ? ORDER BY seq DESC LIMIT ?`).all(log, stepRows),
-      ({ seq = null, text_id: id = null, bytes = null }) => {
-        sql("UPDATE counterfoil_texts SET data = zeroblob(?) WHERE text_id = ?").run(bytes, id)
-        sql("INSERT INTO counterfoil_holes VALUES (?, ?)").run(bytes, id)
-        sql("DELETE FROM counterfoil_records WHERE log = ? AND seq = ?").run(log, seq)
+      (found) => {
+        eraseText(found)
+        sql("DELETE FROM counterfoil_records WHERE log = ? AND seq = ?").run(log, found["seq"] ?? null)
       },
     )
 
@@ -116,28 +145,25 @@ export const tablesOf = (db: DatabaseSync): Tables => {
 
   return {
     putSession: ({ id, version, data }, expected) =>
-      expected === undefined
-        ? changed("INSERT INTO counterfoil_sessions VALUES (?, ?, ?) ON CONFLICT DO NOTHING", id, version, data)
-        : changed(
-            "UPDATE counterfoil_sessions SET version = ?, data = ? WHERE id = ? AND version = ?",
-            version,
-            data,
-            id,
-            expected,
-          ),
+      release(id, expected) &&
+      changed(
+        "REPLACE INTO counterfoil_sessions VALUES (?, format('%016d', ?))",
+        keyOf(id),
+        storeText(`${version} ${data}`),
+      ),
     getSession: (id) => {
-      const row = sql("SELECT id, version, data FROM counterfoil_sessions WHERE id = ?").get(id)
-      return row && toRow(row)
+      const found = findSession(id)
+      return found && toRow(id, found)
     },
     listSessions: (page) => {
-      // A blob sorts after every text.
-      const { low, end = Uint8Array.of(0) } = idRange(page)
-      return sql("SELECT id, version, data FROM counterfoil_sessions WHERE id >= ? AND id < ? ORDER BY id LIMIT ?")
-        .all(low, end, page.limit)
-        .map(toRow)
+      const { low, end } = idRange(page)
+      // No UTF-8 holds the byte 255.
+      return sql(`SELECT CAST(id AS TEXT) AS name, data FROM ${sessions} WHERE id >= ? AND id < ? ORDER BY id LIMIT ?`)
+        .all(keyOf(low), end === undefined ? Uint8Array.of(255) : keyOf(end), page.limit)
+        .map((found) => toRow(unpadded(found["name"]), found))
     },
     deleteSession: (id, version) =>
-      changed("DELETE FROM counterfoil_sessions WHERE id = ? AND version = ?", id, version),
+      release(id, version) && changed("DELETE FROM counterfoil_sessions WHERE id = ?", keyOf(id)),
     append: (log, seq, data) =>
       sql("SELECT 1 FROM counterfoil_records WHERE log = ? AND seq = ?").get(log, seq) === undefined &&
       changed("INSERT INTO counterfoil_records VALUES (?, ?, ?)", log, seq, storeText(data)),
@@ -145,7 +171,10 @@ export const tablesOf = (db: DatabaseSync): Tables => {
       sql(reverse ? `${range} DESC LIMIT ?` : `${range} LIMIT ?`)
         .all(log, from, to, limit)
         .map(toRecord),
-    // With no record left there is no text that could move, so the holes can go.
-    erase: (log) => eraseRecords(log) || (sql("SELECT 1 FROM counterfoil_records").get() === undefined && dropHoles()),
+    erase: eraseRecords,
+    // With no record or row left there is no text that could move, so the holes can go.
+    shrink: () =>
+      sql("SELECT 1 FROM counterfoil_records UNION ALL SELECT 1 FROM counterfoil_sessions").get() === undefined &&
+      dropHoles(),
   }
 }
