@@ -153,7 +153,7 @@ const stands = (db: Db, row: SessionRow): Effect.Effect<boolean, StoreError> =>
     if (current === undefined || current.version === row.version) return current !== undefined
     const other = decodeRow(current)
     // A row that we cannot read may still name this log.
-    return other instanceof Error || (other.log === row.log && other.state !== "deleting")
+    return other instanceof Error || (other.log === row.log && other.state === row.state)
   })
 
 /** Checks, after reading a log, that it was still the session's. A half-deleted log must not pass for a history. */
