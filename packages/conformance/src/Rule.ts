@@ -29,8 +29,8 @@ export interface Result {
 }
 
 /** A rule whose check is written as a generator, as for `Effect.gen`. */
-export interface Draft extends Omit<Rule, "group" | "check"> {
-  readonly check: (trial: Trial) => Generator<Effect.Effect<unknown, unknown, Scope.Scope>, void, never>
+export interface Draft<Given = Trial> extends Omit<Rule, "group" | "check"> {
+  readonly check: (given: Given) => Generator<Effect.Effect<unknown, unknown, Scope.Scope>, void, never>
 }
 
 /** Makes the rules of a group. */

@@ -1,5 +1,5 @@
 /** The account of a failed rule. */
-import { hidePasswords, StoreError } from "@counterfoil/core/store"
+import { hidePasswords } from "@counterfoil/core/store"
 import { relative } from "node:path"
 import { fileURLToPath } from "node:url"
 import type { Rule } from "./Rule.ts"
@@ -9,7 +9,7 @@ import { tokenPattern, Violation } from "./trial/Violation.ts"
 
 /** Says which sentence was broken, by which calls, what was expected and what came, why, and how to see it again. */
 export const explain = (rule: Rule, { launch, seed }: Subject, error: unknown, trace: Trace): string => {
-  const violation = error instanceof Violation ? error : unexpected(StoreError.from(error))
+  const violation = Violation.from(error)
   const calls = violation.calls ?? trace.lines()
   const target = launch.target.startsWith("file:") ? relative(".", fileURLToPath(launch.target)) : launch.target
   const account = [
@@ -28,8 +28,5 @@ export const explain = (rule: Rule, { launch, seed }: Subject, error: unknown, t
 }
 
 const cannotConnect = "The adapter could not connect. Check the database's address, and that it is running."
-
-const unexpected = ({ reason, message }: StoreError): Violation =>
-  new Violation({ subject: "an error", expected: "no error", got: `${reason}: ${message.slice(0, 2000)}` })
 
 const shellWord = (text: string): string => (/^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`)

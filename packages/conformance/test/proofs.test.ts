@@ -1,5 +1,7 @@
+import { connect } from "@counterfoil/core/promise"
 import { expect, test } from "vitest"
 import { rules } from "../src/index.ts"
+import { open } from "./adapters/base.ts"
 import { broken } from "./adapters/broken.ts"
 import { freshFile, results } from "./kit.ts"
 
@@ -23,4 +25,22 @@ test("every store and durability rule catches a broken adapter", () => {
 test("the model check shrinks a failure to the calls that matter", async () => {
   const { detail } = await caught("append is an upsert", "model-check")
   expect(detail.match(/ -> /g)).toHaveLength(2)
+})
+
+test("a list that ignores its prefix cannot lead expire to a real session", async () => {
+  const file = freshFile()
+  await using client = await connect({ store: () => open(file) })
+  const session = await client.open("a real session")
+  const { entries } = await session.append("keep me")
+  const [result] = await results(`test:the prefix is ignored in large pages?${file}`, { filter: "expire-idle" })
+  expect(result.detail).toContain("Got: another session's")
+  expect(await session.entries()).toEqual(entries)
+})
+
+test.for([
+  ["never sees the end of a run", "an empty read is cached", "watch-no-gaps", "Expected: progress within"],
+  ["never knows its own record", "a stored record is changed, and answered false", "failed-append", "without end"],
+])("a session rule ends when the runtime %s", async ([, name, filter, text]) => {
+  const [result] = await results(`test:${name}?${freshFile()}`, { filter, timing: { callMs: 1000, lagMs: 20 } })
+  expect(result.detail).toContain(text)
 })

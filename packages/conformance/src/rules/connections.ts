@@ -37,7 +37,9 @@ export default rulesOf("store", [
       for (const round of upTo(8)) {
         const [writer, reader] = round % 2 === 0 ? [a, b] : [b, a]
         const name = log(`${round >> 2}`)
-        const ranges = [everything, { ...everything, limit: 1, reverse: true }, { ...everything, to: 0, limit: 1 }]
+        // The runtime's own reads: the top, one slot, and what follows the last record that it knows.
+        const shapes = [{}, { limit: 1, reverse: true }, { to: 0, limit: 1 }, { from: 1, limit: 32 }]
+        const ranges = shapes.map((shape) => ({ ...everything, ...shape }))
         const look = Effect.forEach([reader, writer], (store) =>
           Effect.forEach(ranges, (each) => store.read(name, each)),
         )

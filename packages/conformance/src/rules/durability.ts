@@ -5,12 +5,13 @@ import { rulesOf } from "../Rule.ts"
 import { type Call, everything } from "../trial/Call.ts"
 import type { Trial } from "../trial/Trial.ts"
 import { expectEqual, expectThat, showCall } from "../trial/Violation.ts"
-import { inParallel, oddTexts, upTo } from "./samples.ts"
+import { filled, inParallel, oddTexts, upTo } from "./samples.ts"
 
 /** Calls of every kind that writes, on names of their own. */
-const writes = ({ id, log, row }: Trial, name: string): ReadonlyArray<Call> => {
+const writes = ({ a, id, log, row }: Trial, name: string): ReadonlyArray<Call> => {
   const [first, gone] = [row(id(name)), row(id(`${name}-gone`))]
   const text = oddTexts.join()
+  const large = filled("\u4e2d", Math.floor(Math.min(a.maxRecordBytes, 2 ** 18)))
   return [
     { op: "putSession", row: first, expected: undefined },
     { op: "putSession", row: row(first.id, text), expected: first.version },
@@ -19,7 +20,12 @@ const writes = ({ id, log, row }: Trial, name: string): ReadonlyArray<Call> => {
     { op: "deleteSession", id: gone.id, version: gone.version },
     { op: "append", log: log(`${name}-gone`), seq: 0, data: "deleted" },
     { op: "deleteLog", log: log(`${name}-gone`) },
-    ...upTo(12).map((seq): Call => ({ op: "append", log: log(name), seq, data: seq === 1 ? text : `record ${seq}` })),
+    ...upTo(12).map((seq): Call => ({
+      op: "append",
+      log: log(name),
+      seq,
+      data: [large, text][seq] ?? `record ${seq}`,
+    })),
   ]
 }
 

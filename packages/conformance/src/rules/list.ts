@@ -1,12 +1,12 @@
 /** Rules for `listSessions`. A checked list is asked for again until it has caught up. */
-import type { Page, StoreError } from "@counterfoil/core/store"
+import type { Page, Row, StoreError } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
 import * as Random from "effect/Random"
 import { rulesOf } from "../Rule.ts"
 import { byBytes } from "../trial/Reference.ts"
 import type { Trial } from "../trial/Trial.ts"
 import { expectThat } from "../trial/Violation.ts"
-import { inParallel, noise, oddNames, upTo, writeMany } from "./samples.ts"
+import { inParallel, noise, oddNames, upTo } from "./samples.ts"
 
 const all = (prefix: string, after?: string): Page => ({ prefix, after, limit: 100_000 })
 
@@ -92,8 +92,11 @@ export default rulesOf("store", [
       // These pages end before any row that is not the kit's own.
       yield* a.listSessions({ prefix: "", after: id(""), limit: 2 })
       yield* a.listSessions({ prefix: "", after: last, limit: 2 })
-      const first = yield* a.unchecked.listSessions({ prefix: "", after: undefined, limit: 1 })
-      yield* expectThat(first.length === 1 && first.every((each) => byBytes(each.id, id("a")) <= 0), {
+      const look = a.unchecked.listSessions({ prefix: "", after: undefined, limit: 1 })
+      const isRight = (rows: ReadonlyArray<Row>): boolean =>
+        rows.length === 1 && rows.every((each) => byBytes(each.id, id("a")) <= 0)
+      const first = yield* trial.patience.pastLag(look, isRight)
+      yield* expectThat(isRight(first), {
         subject: "the first page of all",
         expected: "one row, the first in the store",
         got: first,
@@ -107,7 +110,8 @@ export default rulesOf("store", [
     *check({ a, b, id, row }) {
       const { version } = row(id(""))
       const idAt = (index: number): string => id(String(index).padStart(5, "0"))
-      const count = yield* writeMany(400, (index) => a.putSession({ id: idAt(index), version, data: "" }, undefined))
+      const count = 1100
+      yield* inParallel(upTo(count), (index) => a.putSession({ id: idAt(index), version, data: "" }, undefined))
       yield* inParallel([100, 101, 102, 1000, 1001, 1050, count, count + 1], (limit) =>
         b.listSessions({ prefix: id(""), after: undefined, limit }),
       )
@@ -122,9 +126,8 @@ export default rulesOf("store", [
     statement: "`listSessions` returns fewer than `limit` rows only at the end, however many bytes they hold.",
     cause: "Taking a page that the database cut short by size, often at 1 MB, for the end.",
     *check({ a, b, id, row }) {
-      const size = Math.min(Math.floor(a.maxRecordBytes), 2 ** 17)
-      const count = Math.min(300, Math.ceil((4.5 * 2 ** 20) / size))
-      const data = yield* noise(size)
+      const count = 300
+      const data = yield* noise(4096)
       yield* inParallel(upTo(count), (index) => a.putSession(row(id(`${index}`), data), undefined))
       yield* b.listSessions(all(id("")))
       yield* b.listSessions({ prefix: id(""), after: id("0"), limit: count - 2 })

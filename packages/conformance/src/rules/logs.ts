@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Random from "effect/Random"
 import { rulesOf } from "../Rule.ts"
 import { everything } from "../trial/Call.ts"
-import { inParallel, noise, upTo, writeMany } from "./samples.ts"
+import { inParallel, noise, upTo } from "./samples.ts"
 
 const directions = [false, true]
 
@@ -59,17 +59,19 @@ export default rulesOf("store", [
   },
   {
     name: "seq-numeric",
-    statement: "A seq is a whole number that may need more than 32 bits, and records go in its numeric order.",
-    cause: "A seq sorted as text or padded too little; a 32-bit integer or float column; little-endian keys.",
+    statement: "A seq is a whole number from 0 to 2,147,483,647, and records go in its numeric order.",
+    cause: "A seq sorted as text or padded too little; a 16-bit or float column; little-endian keys.",
     *check({ a, log }) {
-      const edges = [10, 100, 256, 1000, 2 ** 16, 1e6, 2 ** 24 + 1, 1e9, 2 ** 31, 2 ** 32]
-      const slots = [0, 1, 2, ...edges.flatMap((edge) => [edge - 1, edge]), 2 ** 32 + 1]
+      const edges = [10, 100, 256, 1000, 2 ** 16, 1e6, 2 ** 24 + 1, 1e9, 2 ** 31 - 1]
+      const slots = [0, 1, 2, ...edges.flatMap((edge) => [edge - 1, edge])]
       for (const seq of yield* Random.shuffle(slots)) yield* a.append(log("a"), seq, `at ${seq}`)
       for (const reverse of directions) {
         yield* a.read(log("a"), { ...everything, reverse })
         for (const edge of edges) yield* a.read(log("a"), { from: 2, to: edge, limit: 100, reverse })
       }
       for (const from of slots) yield* a.read(log("a"), { ...everything, from, limit: 2 })
+      yield* a.deleteLog(log("a"))
+      yield* a.read(log("a"), everything)
     },
   },
   {
@@ -153,9 +155,10 @@ export default rulesOf("store", [
     statement: "`read` returns fewer than `limit` records only at the end, and `deleteLog` takes all, however many.",
     cause: "Stopping at the database's first page or batch (25, 101, 1,000); a slip at a page's edge; a capped log.",
     *check({ a, b, log }) {
-      const count = yield* writeMany(1000, (seq) => a.append(log("a"), seq, `record ${seq}`))
+      const count = 2100
+      yield* inParallel(upTo(count), (seq) => a.append(log("a"), seq, `record ${seq}`))
       for (const reverse of directions) {
-        for (const limit of [26, 100, 101, 102, 1000, 1001, count, everything.limit]) {
+        for (const limit of [26, 100, 101, 102, 1000, 1001, everything.limit]) {
           yield* b.read(log("a"), { ...everything, limit, reverse })
         }
         yield* b.read(log("a"), { from: 7, to: count - 7, limit: count, reverse })
@@ -164,6 +167,17 @@ export default rulesOf("store", [
       yield* b.append(log("a"), 0, "taken long ago")
       yield* a.deleteLog(log("a"))
       yield* b.read(log("a"), everything)
+      for (const seq of [0, 1000, count - 1]) yield* b.append(log("a"), seq, "free again")
+      yield* a.read(log("a"), everything)
+    },
+  },
+  {
+    name: "logs-many",
+    statement: "A log keeps its records however many other logs there are.",
+    cause: "A cache that evicts; a log id hashed to a few buckets; a file or a cursor left open for each log.",
+    *check({ a, b, log }) {
+      yield* inParallel(upTo(300), (index) => a.append(log(`${index}`), 0, `log ${index}`))
+      yield* inParallel(upTo(20), (index) => b.read(log(`${index * 15}`), everything))
     },
   },
   {

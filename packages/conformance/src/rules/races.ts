@@ -5,7 +5,7 @@ import { rulesOf } from "../Rule.ts"
 import { everything } from "../trial/Call.ts"
 import type { Trial } from "../trial/Trial.ts"
 import { expectEqual, expectThat } from "../trial/Violation.ts"
-import { inParallel, upTo } from "./samples.ts"
+import { inParallel, noise, upTo } from "./samples.ts"
 
 const together = { concurrency: "unbounded" } as const
 
@@ -61,15 +61,19 @@ export default rulesOf("store", [
     cause: `${atomicCause} Answering \`false\` because a lock is held.`,
     *check(trial) {
       const log = trial.log("a")
+      const large = yield* noise(Math.floor(Math.min(trial.a.maxRecordBytes, 2 ** 17)) - 16)
       for (const [round, lineup] of lineups(trial).entries()) {
         // The first record of a log is often a case of its own.
         const [name, seq] = round % 3 === 0 ? [trial.log(`${round}`), 0] : [log, round]
         const range = { from: seq, to: seq, limit: 10, reverse: false }
+        // So is a large record.
+        const padding = round % 5 === 4 ? large : "."
         yield* oneWinner(
           trial,
           lineup,
-          (store, data) => store.append(name, seq, data),
-          (store) => Effect.map(store.read(name, range), (records) => records.map(({ data }) => data)),
+          (store, data) => store.append(name, seq, data + padding),
+          (store) =>
+            Effect.map(store.read(name, range), (found) => found.map(({ data }) => data.slice(0, -padding.length))),
         )
       }
     },
@@ -123,6 +127,23 @@ export default rulesOf("store", [
         const answers: ReadonlyArray<boolean> = yield* Effect.all(pairs[round % pairs.length] ?? [], together)
         const stored = yield* mine.getSession(first.id)
         yield* expectEqual("the row after the race", stored, answers.includes(true) ? next : undefined)
+      }
+    },
+  },
+  {
+    name: "race-delete-log",
+    statement: "Whatever an append that races `deleteLog` leaves behind, the next `deleteLog` takes.",
+    cause: "An index of a log's keys that is deleted after them, or apart from them, so that a record is lost from it.",
+    *check({ a, b, log }) {
+      for (const round of upTo(8)) {
+        const name = log(`${round}`)
+        yield* a.append(name, 0, "before")
+        const appends = Effect.forEach([1, 2, 3], (seq) => b.unchecked.append(name, seq, "during"))
+        const racers = [a.unchecked.deleteLog(name), appends]
+        yield* Effect.all(round % 2 === 0 ? racers : racers.toReversed(), together)
+        yield* b.deleteLog(name)
+        yield* a.read(name, everything)
+        yield* inParallel(upTo(4), (seq) => a.append(name, seq, "after"))
       }
     },
   },

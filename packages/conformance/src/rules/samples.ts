@@ -62,20 +62,3 @@ export const filled = (unit: string, bytes: number): string => {
   const size = Buffer.byteLength(unit)
   return `x${unit.repeat(Math.floor((bytes - 1) / size))}${"y".repeat((bytes - 1) % size)}`
 }
-
-/**
- * Writes 1,100 items, which is past the page size of most databases, and goes on towards 10,100 while `spareMs` last.
- * A right adapter passes at any count, and a quick one is held to the larger page sizes too. Gives the count.
- */
-export const writeMany = Effect.fnUntraced(function* <E>(
-  spareMs: number,
-  write: (index: number) => Effect.Effect<unknown, E>,
-): Effect.fn.Return<number, E> {
-  const deadline = performance.now() + spareMs
-  let count = 0
-  while (count < 1100 || (count < 10_100 && performance.now() < deadline)) {
-    yield* inParallel(upTo(100), (index) => write(count + index))
-    count += 100
-  }
-  return count
-})

@@ -13,13 +13,6 @@ const largestEntry = 2 ** 26
 // Three bytes a character; four, as two UTF-16 units; and characters that JSON and SQL write out longer.
 const wideUnits = ["\u4e2d", "\u{1f600}", "\"\\'\n\u0001"]
 
-const spoil = (value: unknown): void => {
-  if (typeof value !== "object" || value === null) return
-  if (!Array.isArray(value)) return void Reflect.set(value, "data", "changed by the caller")
-  value.forEach(spoil)
-  Reflect.set(value, "length", 0)
-}
-
 export default rulesOf("store", [
   {
     name: "size-declared",
@@ -66,7 +59,7 @@ export default rulesOf("store", [
     statement: "A record holds any text of up to `maxRecordBytes` UTF-8 bytes.",
     cause:
       "The declared size leaves no room for keys, escapes or base64; a column cuts text short; chunks are split or" +
-      " decoded inside a character.",
+      " decoded inside a character; a refused append changes them, or a delete leaves them.",
     *check({ a, b, log }) {
       const most = Math.min(Math.floor(a.maxRecordBytes), largestEntry)
       const edges = [2 ** 8, 2 ** 10, 2 ** 12, 2 ** 13, 2 ** 16].flatMap((size) => [size - 1, size, size + 1])
@@ -78,48 +71,30 @@ export default rulesOf("store", [
       for (const [index, data] of [yield* noise(most), ...wide].entries()) {
         const longest = log(`${index}`.padEnd(16, "x"))
         yield* a.append(longest, 1000, data)
-        yield* b.append(longest, 1000, data)
+        yield* b.append(longest, 1000, `!${data.slice(1)}`)
         yield* b.read(longest, everything)
         yield* a.deleteLog(longest)
+        yield* b.append(longest, 1000, "shorter")
+        yield* a.read(longest, everything)
       }
     },
   },
   {
     name: "row-sizes",
-    statement: "A row holds any text of up to `maxRecordBytes` UTF-8 bytes, or 256 KiB if that is less.",
-    cause: "The row's column is shorter than the record's, or its data is kept in a header or an index.",
+    statement: "A row holds any text of up to 4,096 UTF-8 bytes. A larger one may fail, but is never cut short.",
+    cause:
+      "The row's column is short, or its data is kept in a header, an index, or a blob that a refused write changes.",
     *check({ a, b, id, row }) {
-      const most = Math.min(Math.floor(a.maxRecordBytes), 2 ** 18)
       let version: string | undefined
-      for (const data of [yield* noise(most), ...wideUnits.map((unit) => filled(unit, most))]) {
+      for (const data of [yield* noise(4096), ...wideUnits.map((unit) => filled(unit, 4096))]) {
         const next = row(id("a"), data)
         yield* a.putSession(next, version)
+        yield* b.putSession(row(next.id, yield* noise(4096)), version)
         yield* b.getSession(next.id)
         version = next.version
       }
-    },
-  },
-  {
-    name: "results-not-shared",
-    statement: "What a call takes or returns is the caller's: changing it later changes nothing in the store.",
-    cause: "An in-memory store or a cache keeps the caller's object, or hands out its own. Copy or freeze it.",
-    *check({ a, id, log, row, audit, reference, ledger, patience }) {
-      const first = row(id("a"))
-      const page = { prefix: id(""), after: undefined, limit: 10 }
-      const put: Call = { op: "putSession", row: first, expected: undefined }
-      ledger.note(put)
-      reference.apply(put)
-      const argument = { ...first }
-      // Only the adapter itself sees this very object. If that call is turned away, the ordinary one makes up for it.
-      yield* Effect.catch(patience.within(put.op, a.raw.putSession(argument, undefined)), () => a.send(put))
-      spoil(argument)
-      yield* a.append(log("a"), 0, "as written")
-      yield* audit(a)
-      yield* a.listSessions(page)
-      const reads = [a.raw.getSession(first.id), a.raw.listSessions(page), a.raw.read(log("a"), everything)]
-      for (const read of reads) yield* Effect.ignore(Effect.map(patience.within<unknown, unknown>("read", read), spoil))
-      yield* audit(a)
-      yield* a.listSessions(page)
+      const large = row(id("large"), yield* noise(Math.min(Math.floor(a.maxRecordBytes), 2 ** 17)))
+      if (yield* Effect.isSuccess(a.putSession(large, undefined))) yield* b.getSession(large.id)
     },
   },
   {

@@ -1,4 +1,6 @@
 /** How long the kit waits for an adapter. It goes by real time, whichever clock a rule gives the runtime. */
+import * as Clock from "effect/Clock"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { Violation } from "./Violation.ts"
 
@@ -9,6 +11,9 @@ export interface Timing {
   /** For `listSessions` to show a write. 10 s by default. */
   readonly lagMs: number
 }
+
+/** Sleeps in real time, whichever clock a rule has given the runtime. */
+export const realSleep = (ms: number): Effect.Effect<void> => Clock.Clock.defaultValue().sleep(Duration.millis(ms))
 
 interface Wait {
   /** How many calls' time to allow. */
@@ -34,6 +39,21 @@ export class Patience {
   /** Notes that something has used up its time. */
   exhaust(what: string): void {
     this.#exhausted.add(what)
+  }
+
+  /** Looks until what depends on `listSessions` has settled, or the time for a lag is up. Gives the last sight. */
+  pastLag<A, E>(look: Effect.Effect<A, E>, isSettled: (sight: A) => boolean): Effect.Effect<A, E> {
+    const attempt = (deadline: number, pause: number): Effect.Effect<A, E> => {
+      // Read before the call: a list that was asked for in time is never the last word.
+      const isLate = performance.now() > deadline
+      return Effect.flatMap(look, (sight) => {
+        if (isSettled(sight)) return Effect.succeed(sight)
+        if (!isLate) return Effect.flatMap(realSleep(pause), () => attempt(deadline, Math.min(250, pause * 2)))
+        this.exhaust("lag")
+        return Effect.succeed(sight)
+      })
+    }
+    return Effect.suspend(() => attempt(performance.now() + this.allowance("lag", this.timing.lagMs), 10))
   }
 
   /**

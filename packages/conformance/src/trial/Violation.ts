@@ -1,4 +1,5 @@
 /** What was expected and what came, in words short enough to read. */
+import { StoreError } from "@counterfoil/core/store"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
@@ -12,7 +13,15 @@ export class Violation extends Data.TaggedError("Violation")<{
   readonly got: string
   /** The calls to report, when the rule knows better than the trace. */
   readonly calls?: ReadonlyArray<string>
-}> {}
+}> {
+  /** Keeps a violation as it is, and describes any other error as one. */
+  static from(error: unknown): Violation {
+    if (error instanceof Violation) return error
+    const { reason, message } = StoreError.from(error)
+    const kind = error instanceof Error && !(error instanceof StoreError) ? error.name : reason
+    return new Violation({ subject: "an error", expected: "no error", got: `${kind}: ${message.slice(0, 2000)}` })
+  }
+}
 
 /** Matches the random number in every id, log id and version that the kit makes. Reports show it as `#`. */
 export const tokenPattern = /7357\d{11}/g

@@ -1,5 +1,5 @@
 /** Holds each answer of an adapter against the reference's. */
-import type { Page, Row, StoreError, StoreService } from "@counterfoil/core/store"
+import type { Page, Row, StoreService } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
 import { isDeepStrictEqual } from "node:util"
 import { storeOver } from "./answers.ts"
@@ -22,7 +22,13 @@ export const checked = (name: string, maxRecordBytes: number, send: Send, judge:
   return storeOver(maxRecordBytes, (call) =>
     Effect.suspend(() => {
       const expected = judge.reference.apply(call)
-      const answer = call.op === "listSessions" ? caughtUp(unchecked, call.page, expected, judge.patience) : send(call)
+      const answer =
+        call.op === "listSessions"
+          ? judge.patience.pastLag(
+              unchecked.listSessions(call.page),
+              (rows) => isDeepStrictEqual(rows, expected) || !lagExplains(rows, call.page),
+            )
+          : send(call)
       return Effect.tap(answer, (got) => compare(name, call, expected, got, judge.trace))
     }),
   )
@@ -40,26 +46,6 @@ export const compare = (
   const { subject, expected: left, got: right } = mismatch(`${name}.${showCall(call)}`, expected, got)
   return Effect.die(new Violation({ subject, expected: left, got: right, calls: trace.lines(call) }))
 }
-
-const caughtUp = Effect.fnUntraced(function* (
-  store: StoreService,
-  page: Page,
-  expected: unknown,
-  patience: Patience,
-): Effect.fn.Return<ReadonlyArray<Row>, StoreError> {
-  const deadline = performance.now() + patience.allowance("lag", patience.timing.lagMs)
-  for (let pause = 10; ; pause = Math.min(250, pause * 2)) {
-    // Read before the call: a list that was asked for in time is never the last word.
-    const isLate = performance.now() > deadline
-    const rows = yield* store.listSessions(page)
-    if (isDeepStrictEqual(rows, expected) || !lagExplains(rows, page)) return rows
-    if (isLate) {
-      patience.exhaust("lag")
-      return rows
-    }
-    yield* Effect.sleep(pause)
-  }
-})
 
 const lagExplains = (rows: ReadonlyArray<Row>, page: Page): boolean =>
   rows.length <= page.limit &&

@@ -3,9 +3,12 @@ import type { StoreError, StoreService } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
 import { type Call, perform } from "./Call.ts"
 
+/** An error with no reason may be a passing one too. One that comes this often in a row is the adapter's own fault. */
+const mostUnknowns = 8
+
 /**
- * Makes a call until it gets past `Throttled` and `Unavailable`; the caller sets the deadline. `Unknown` is not
- * retried: on a healthy database it is the adapter's own fault. `isResend` says that this very write was made before.
+ * Makes a call until it gets past `Throttled` and `Unavailable`, and a few times for `Unknown`; the caller sets the
+ * deadline. `isResend` says that this very write was made before.
  */
 export const performWithRetries = (
   store: StoreService,
@@ -18,9 +21,10 @@ export const performWithRetries = (
         answer === false && failures > 0 && !options.isResend ? hasLanded(store, call) : Effect.succeed(answer),
       ),
       Effect.catch((error) => {
-        if (error.reason !== "Throttled" && error.reason !== "Unavailable") return Effect.fail(error)
+        if (error.reason === "Denied" || error.reason === "Misconfigured") return Effect.fail(error)
+        if (error.reason === "Unknown" && failures >= mostUnknowns) return Effect.fail(error)
         options.onRetry?.(error)
-        return Effect.andThen(Effect.sleep(Math.min(500, 5 * 2 ** failures)), attempt(failures + 1))
+        return Effect.andThen(Effect.sleep(Math.min(500, 2 ** failures)), attempt(failures + 1))
       }),
     )
   return attempt(0)

@@ -1,6 +1,7 @@
 /** Mistakes that an author can make. Each gives the rule that must catch it, then an edit to the SQL or a wrapper. */
 import { setImmediate as tick } from "node:timers/promises"
 import { each, open } from "./base.ts"
+import { subtle } from "./subtle.ts"
 
 const all = { from: 0, to: Number.MAX_SAFE_INTEGER, limit: 1e6, reverse: false }
 const slot = (seq) => ({ ...all, from: seq, to: seq })
@@ -67,6 +68,8 @@ const reparse = (text) => {
 }
 
 export const broken = {
+  ...subtle,
+
   // SQL
   "case-insensitive ids": ["ids-exact", ["id TEXT", "id TEXT COLLATE NOCASE"]],
   "trailing spaces ignored": ["ids-exact", ["id TEXT", "id TEXT COLLATE RTRIM"]],
@@ -105,7 +108,7 @@ export const broken = {
   "a JSON column": ["record-text-exact", recordText(reparse)],
   "rows trimmed": ["row-text-exact", rowText((data) => data.trim())],
   "bigint as text": ["log-round-trip", readAs((found) => found.map((one) => ({ ...one, seq: `${one.seq}` })))],
-  "32-bit seq": ["seq-numeric", (s) => ({ append: (log, seq, data) => s.append(log, seq | 0, data) })],
+  "16-bit seq": ["seq-numeric", (s) => ({ append: (log, seq, data) => s.append(log, seq & 0xffff, data) })],
   "float seq": ["seq-numeric", (s) => ({ append: (log, seq, data) => s.append(log, Math.fround(seq), data) })],
   "append checks, then writes": ["race-append", twoStepAppend((_, work) => work())],
   "a lock in the connection": ["race-append", twoStepAppend(({ own }, work) => locked(own, work))],
@@ -274,10 +277,6 @@ export const broken = {
   ],
   "a read joins an older one": ["race-log-reads", coalesce("read")],
   "rows in a plain object": ["ids-not-properties", (s) => ({ getSession: async (id) => ({})[id] ?? s.getSession(id) })],
-  "the cached row is handed out": [
-    "results-not-shared",
-    (s, { own }) => ({ getSession: (id) => memo(own, id, () => s.getSession(id)) }),
-  ],
   "a 30-day time-to-live": [
     "nothing-expires",
     (s, { shared }) => ({

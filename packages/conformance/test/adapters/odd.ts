@@ -6,8 +6,10 @@ import { each } from "./base.ts"
 const stamp = (item) => item && Object.freeze({ ...item, _id: 1 })
 
 export const odd = {
-  "slow, with a lagging list": (s, { shared }) => ({
-    ...each(s, async (call, op) => {
+  "slow, with a lagging list, 4 KB rows and a 32-bit seq": (s, { shared }) => ({
+    ...each(s, async (call, op, args) => {
+      if (op === "putSession" && Buffer.byteLength(args[0].data) > 4096) throw new Error("too large")
+      if (op === "append" && args[1] >= 2 ** 31) throw new Error("integer out of range")
       await (Math.random() < 0.2 ? sleep(2) : tick())
       if (op !== "listSessions" && op !== "read" && op !== "getSession") shared.set("written", performance.now())
       return call().finally(tick)
@@ -20,6 +22,7 @@ export const odd = {
       const count = own.set("calls", (own.get("calls") ?? 0) + 1).get("calls")
       if (count % 41 === 0) throw new StoreError({ reason: "Throttled", message: "slow down" })
       const answer = await call()
+      if (count % 43 === 0) throw new Error("ECONNRESET")
       if (count % 37 === 0) throw new StoreError({ reason: "Unavailable", message: "the reply was lost" })
       return Array.isArray(answer) ? Object.freeze(answer.map(stamp)) : op === "getSession" ? stamp(answer) : answer
     }),

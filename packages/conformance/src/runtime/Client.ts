@@ -1,0 +1,89 @@
+/** The real runtime on one connection, with a place between the two where a rule can watch, hold or fail each call. */
+import { type Agent, type LifecycleEvent, Publisher, Session, Settings, Store, StoreError } from "@counterfoil/core"
+import type { WriteError } from "@counterfoil/core"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Latch from "effect/Latch"
+import type * as Scope from "effect/Scope"
+import { storeOver } from "../trial/answers.ts"
+import type { Call, Send } from "../trial/Call.ts"
+import { lease } from "./clock.ts"
+
+/** Stands between the runtime and the adapter. `proceed` makes the call. */
+export type Tap = (call: Call, proceed: Effect.Effect<unknown, StoreError>) => Effect.Effect<unknown, StoreError>
+
+/** The tap that changes nothing. */
+export const passThrough: Tap = (_, proceed) => proceed
+
+/** An error that the kit gives the runtime in place of an answer. */
+export const injected = (reason: StoreError["reason"]): StoreError =>
+  new StoreError({ reason, message: "The kit failed this call on purpose." })
+
+const settings: Settings = { ...Settings.defaultValue(), lease, gateWait: lease, storeRetry: 50 }
+
+/** How a client reaches the adapter. */
+export interface Wire {
+  readonly maxRecordBytes: number
+  readonly send: Send
+  /** Wraps each tapped call, so that none outlasts the rule. */
+  readonly bounded: (call: Effect.Effect<unknown, StoreError>) => Effect.Effect<unknown, StoreError>
+  /** Closing it closes the client. */
+  readonly scope: Scope.Scope
+}
+
+/** What one process of an application would have: it shares no cache and no lock with any other client. */
+export class Client {
+  readonly published: Array<LifecycleEvent> = []
+  /** The logs that it has appended to. */
+  readonly logs = new Set<string>()
+  tap: Tap = passThrough
+  /** Runs inside the publisher. */
+  onPublish: Effect.Effect<unknown, unknown> = Effect.void
+  readonly #services: Context.Context<Store>
+
+  constructor({ maxRecordBytes, send, bounded, scope }: Wire) {
+    const store = storeOver(maxRecordBytes, (call) => {
+      if (call.op === "append") this.logs.add(call.log)
+      return bounded(Effect.suspend(() => this.tap(call, send(call))))
+    })
+    const publish = (event: LifecycleEvent): Effect.Effect<unknown, unknown> => {
+      this.published.push(event)
+      return this.onPublish
+    }
+    this.#services = Context.make(Store, { ...store, scope }).pipe(
+      Context.add(Settings, settings),
+      Context.add(Publisher, { publish }),
+    )
+  }
+
+  /** Runs a verb of `Session` on this client. */
+  use<A, E>(verb: Effect.Effect<A, E, Store>): Effect.Effect<A, E> {
+    return Effect.provideContext(verb, this.#services)
+  }
+
+  open(id: string, agent?: Agent.Agent): Effect.Effect<Session.Session, WriteError> {
+    return this.use(Session.open({ id, agent }))
+  }
+
+  /** Resolves once the client has made a few more reads, as it does while it waits for the gate. */
+  polling(): Promise<void> {
+    const { promise, resolve } = Promise.withResolvers<void>()
+    let reads = 0
+    this.tap = ({ op }, proceed) => {
+      if (op === "read" && ++reads > 3) resolve()
+      return proceed
+    }
+    return promise
+  }
+
+  /** Stops the next append on its way to the adapter, until it is released. */
+  holdAppend(): { readonly reached: Effect.Effect<void>; readonly release: Effect.Effect<unknown> } {
+    const [reached, released] = [Latch.makeUnsafe(), Latch.makeUnsafe()]
+    this.tap = (call, proceed) => {
+      if (call.op !== "append") return proceed
+      this.tap = passThrough
+      return reached.open.pipe(Effect.andThen(released.await), Effect.andThen(proceed))
+    }
+    return { reached: reached.await, release: released.open }
+  }
+}

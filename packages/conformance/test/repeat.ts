@@ -1,0 +1,50 @@
+/**
+ * Runs the whole kit again and again on each adapter, and fails unless every run passes with the same results.
+ *
+ *     node --conditions=counterfoil-source packages/conformance/test/repeat.ts [RUNS] [ADAPTER...]
+ */
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
+import { dummyAwsEnvironment, startDynalite, tableUrl } from "../../../servers/dynamodb.ts"
+import { databaseUrl, startReplicaSet } from "../../../servers/mongodb.ts"
+import { findPostgres, startPostgres } from "../../../servers/postgres.ts"
+import { scratchFolder } from "../../../servers/process.ts"
+import { jsonLine, run, summary, terminal } from "../src/index.ts"
+
+Object.assign(process.env, dummyAwsEnvironment)
+const resolver = new URL("../../adapters/src/url.ts", import.meta.url)
+const aimed = (server, target) => ({ target: target(server.url), stop: server.stop })
+
+const starters = {
+  memory: async () => ({ target: "memory:", stop: () => {} }),
+  sqlite: async ({ path, remove } = scratchFolder()) => ({ target: `sqlite:${path}/kit.db`, stop: remove }),
+  mongodb: async () => aimed(await startReplicaSet(), (url) => databaseUrl(url, "kit")),
+  dynamodb: async () => aimed(await startDynalite(), (url) => tableUrl(url, "kit")),
+  postgres: async () =>
+    aimed(await startPostgres(findPostgres()), (url) => {
+      process.env.DATABASE_URL = url
+      return new URL("../../../examples/postgres-adapter/adapter.ts", import.meta.url)
+    }),
+}
+
+const [runs = "20", ...chosen] = process.argv.slice(2)
+if (!/^[1-9]\d*$/.test(runs) || !chosen.every((name) => Object.hasOwn(starters, name))) {
+  throw new Error(`Give a number of runs, and then any of: ${Object.keys(starters).join(", ")}.`)
+}
+
+for (const name of chosen.length > 0 ? chosen : Object.keys(starters)) {
+  const { target, stop } = await starters[name]()
+  const reports = new Set()
+  try {
+    for (let number = 1; number <= Number(runs); number++) {
+      const results = await Effect.runPromise(Stream.runCollect(run(target, { resolver })))
+      const failed = results.filter(({ status }) => status === "failed")
+      console.log([`${name}, run ${number}: ${summary(results)}`, ...failed.map((each) => terminal(each))].join("\n"))
+      reports.add(results.map(jsonLine).join("\n"))
+      if (failed.length > 0 || reports.size > 1) process.exitCode = 1
+    }
+  } finally {
+    await stop()
+  }
+  console.log(`${name}: ${reports.size === 1 ? "every run gave the same results" : "THE RESULTS DIFFER"}`)
+}
