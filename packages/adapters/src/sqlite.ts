@@ -14,7 +14,7 @@ import {
   misconfigured,
   pause,
 } from "./connection.ts"
-import { emptyWal, errorAt, isBusy, open, transaction } from "./sqlite/file.ts"
+import { drainMs, emptyWal, errorAt, isBusy, open, transaction, walInUse } from "./sqlite/file.ts"
 import { tablesOf } from "./sqlite/tables.ts"
 
 /** Where the database is. */
@@ -41,11 +41,12 @@ export const setup = (options: Options): Promise<void> => connectOnce(connect({ 
 const busy = { waitMs: 5000, pauseMs: 10 }
 
 /** Tries again while the file is busy. */
-const patiently = <A>(call: Effect.Effect<A, StoreError>, waitedMs = 0): Effect.Effect<A, StoreError> =>
-  Effect.catch(call, (error) => {
-    if (!isBusy(error) || waitedMs >= busy.waitMs) return Effect.fail(error)
-    const pauseMs = Math.min(1 + Math.floor(waitedMs / 8), busy.pauseMs)
-    return Effect.flatMap(pause(pauseMs), () => patiently(call, waitedMs + pauseMs))
+const patiently = <A>(call: Effect.Effect<A, StoreError>, since?: number): Effect.Effect<A, StoreError> =>
+  Effect.catchIf(call, isBusy, (error) => {
+    const first = since ?? performance.now()
+    const waitedMs = performance.now() - first
+    if (waitedMs >= busy.waitMs) return Effect.fail(error)
+    return Effect.flatMap(pause(Math.min(1 + Math.floor(waitedMs / 8), busy.pauseMs)), () => patiently(call, first))
   })
 
 const connect = ({ path, create = true }: Options): Connect =>
@@ -87,9 +88,14 @@ const connect = ({ path, create = true }: Options): Connect =>
       while (yield* write(step));
     })
 
+    // Against a reader that stays, most of the time is left to the event loop and to writers.
+    const yieldAndFail = Effect.andThen(
+      pause(3 * drainMs),
+      Effect.failSync(() => toError(walInUse())),
+    )
     const checkpoint = batched<void, void>(() => {
-      emptyWal(db)
-      return () => Effect.void
+      const emptied = emptyWal(db)
+      return () => (emptied ? Effect.void : yieldAndFail)
     }, toError)
     // It runs even when nothing was deleted: an earlier try may have deleted, and then found the log in use.
     const finishErasing = Effect.andThen(inSteps(tables.shrink), patiently(checkpoint()))

@@ -117,25 +117,31 @@ it("erases the id and the row of a deleted session, however rows come, change an
   expect(value("SELECT count(*) FROM counterfoil_texts")).toBe(0)
 })
 
-it("deletes while other processes read and write without a pause", async () => {
+it("deletes while another process keeps reading and writing", async () => {
   const { store, path, onDisk } = await fresh()
-  const busy = (log) =>
-    inProcess(`await use(${JSON.stringify(`sqlite:${path}`)}, function* (store) {
-      for (let seq = 0; !(yield* store.getSession("stop")); seq++) {
-        yield* store.append("${log}", seq, "x".repeat(1000))
-        yield* store.read("${log}", { from: 0, to: seq, limit: 100, reverse: true })
-      }
-    })`)
-  const others = Promise.all(["a", "b"].map(busy))
+  // Its reads overlap, with a write between, so that the write-ahead log is never unused by chance.
+  const other = inProcess(`await use(${JSON.stringify(`sqlite:${path}`)}, function* (store) {
+    const { DatabaseSync } = process.getBuiltinModule("node:sqlite")
+    const readers = [0, 1].map(() => new DatabaseSync(${JSON.stringify(path)}, { timeout: 60_000 }))
+    const tick = setInterval(() => {
+      readers[0].exec("BEGIN; SELECT 1 FROM counterfoil_texts LIMIT 1")
+      if (readers[1].isTransaction) readers[1].exec("COMMIT")
+      readers.reverse()
+    })
+    for (let seq = 0; !(yield* store.getSession("stop")); seq++) {
+      yield* Effect.andThen(Effect.sleep(1), store.append("other", seq, "x"))
+    }
+    clearInterval(tick)
+  })`)
   try {
-    for (const log of ["a", "b"]) await vi.waitUntil(async () => (await run(store.read(log, everything)))[0], 60_000)
-    for (let round = 0; round < 5; round++) {
+    await vi.waitUntil(async () => (await run(store.read("other", everything)))[0], 60_000)
+    for (let round = 0; round < 10; round++) {
       await run(store.append("log", 0, "my secret"))
       await run(store.deleteLog("log"))
     }
   } finally {
     await run(store.putSession(row("stop"), undefined))
-    await others
+    await other
   }
   expect(onDisk("my secret")).toBe(false)
 })

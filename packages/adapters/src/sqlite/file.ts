@@ -54,11 +54,29 @@ export const transaction = <A>(db: DatabaseSync, work: () => A): A => {
 
 const busyCode = 5
 
-/** Empties the write-ahead log, which still holds the pages as they were before a delete. */
-export const emptyWal = (db: DatabaseSync): void => {
-  if (db.prepare("PRAGMA wal_checkpoint(TRUNCATE)").get()?.["busy"] === 0) return
-  throw Object.assign(new Error("deleted text stays in the write-ahead log while it is in use"), { errcode: busyCode })
+/** How long emptying the log may block the event loop, and all writers, while reads that are under way end. */
+export const drainMs = 25
+
+/**
+ * Empties the write-ahead log, which still holds the pages as they were before a delete. It throws if a writer is in
+ * the way, and gives false if a reader is.
+ *
+ * Busy processes never leave the log unused by chance. Only SQLite's own wait keeps writers out while readers drain.
+ */
+export const emptyWal = (db: DatabaseSync): boolean => {
+  // So that the wait is not spent on a writer.
+  transaction(db, () => undefined)
+  db.exec(`PRAGMA busy_timeout = ${drainMs}`)
+  try {
+    return db.prepare("PRAGMA wal_checkpoint(TRUNCATE)").get()?.["busy"] === 0
+  } finally {
+    db.exec("PRAGMA busy_timeout = 0")
+  }
 }
+
+/** The cause to give when {@link emptyWal} could not. */
+export const walInUse = (): Error =>
+  Object.assign(new Error("deleted text stays in the write-ahead log while it is in use"), { errcode: busyCode })
 
 const codeOf = (cause: unknown): number =>
   Predicate.hasProperty(cause, "errcode") && typeof cause.errcode === "number" ? cause.errcode & 255 : 0
