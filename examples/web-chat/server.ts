@@ -1,7 +1,7 @@
 /**
  * A chat that survives a reload, and a kill -9 in the middle of an answer.
  *
- *     node --conditions=counterfoil-source examples/web-chat/server.ts
+ *     node --conditions=counterfoil-source --disable-warning=ExperimentalWarning examples/web-chat/server.ts
  */
 import { readFileSync } from "node:fs"
 import { stripTypeScriptTypes } from "node:module"

@@ -38,6 +38,7 @@ const argsOf = (name: string, command: Command, argv: ReadonlyArray<string>, env
   const most = command.operands.at(-1)?.includes("…") === true ? Infinity : command.operands.length
   if (operands.length < least) throw new Error(`${name} needs ${command.operands[operands.length]}`)
   if (operands.length > most) throw new Error(`Too many arguments. The form is: counterfoil ${usage(name, command)}`)
+  if (operands.length > 0 && text("prefix") !== undefined) throw new Error("Give ids or --prefix, not both")
   for (const [option, { form, required, value }] of Object.entries(command.options)) {
     const given = text(option)
     if (given === undefined && required === true) throw new Error(`${name} needs --${option} ${value}`)
@@ -56,9 +57,11 @@ const argsOf = (name: string, command: Command, argv: ReadonlyArray<string>, env
 
 /** The command to run, or the help or version to print. Throws `UsageError`. */
 export const parse = (
-  argv: ReadonlyArray<string>,
+  given: ReadonlyArray<string>,
   env: NodeJS.ProcessEnv,
 ): string | { readonly command: Command; readonly args: Args } => {
+  // npm needs a `--` before a script's arguments, and pnpm passes it on.
+  const argv = given[0] === "--" ? given.slice(1) : given
   // The command is not known yet, so this reading knows the options of all, to tell their values from its name.
   const options = Object.assign(configOf(sharedOptions), ...Object.values(commands).map((one) => configOf(one.options)))
   const { values, positionals, tokens } = parseArgs({ args: [...argv], options, strict: false, tokens: true })

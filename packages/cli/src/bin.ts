@@ -22,6 +22,12 @@ if (owner === "counterfoil" && script === "counterfoil" && typedIn !== undefined
 // Whatever an adapter module logs must not land among the data.
 globalThis.console = new Console(process.stderr)
 
+// That a part of Node which we use is experimental is not the user's concern.
+const printers = process.listeners("warning")
+process.removeAllListeners("warning").on("warning", (warning) => {
+  if (warning.name !== "ExperimentalWarning") for (const print of printers) print(warning)
+})
+
 const terminal = new Terminal(process)
 process.on("SIGINT", () => terminal.interrupt())
 process.once("SIGTERM", () => terminal.stop(143))

@@ -18,19 +18,19 @@ const chunk = (delta, finish_reason = null) =>
 
 const says = (...texts) => [...texts.map((content) => chunk({ content })), chunk({}, "stop")]
 
-/** A loopback endpoint. Each reply is a list of events, `{ hang }` for one that never ends, or a status. */
+/** A loopback endpoint. Each reply is a list of events, a status, `{ hang }` that never ends or `{ cut }` with no `[DONE]`. */
 const endpoint = async (...replies) => {
   const requests = []
   const server = createServer(async (request, response) => {
     const reply = replies[requests.push({ url: request.url, headers: request.headers, body: await json(request) }) - 1]
     if (typeof reply === "number") {
       return void response
-        .writeHead(reply, { "content-type": "application/json" })
+        .writeHead(reply, { "content-type": "application/json", "retry-after": "0" })
         .end('{"error":{"message":"No entry"}}')
     }
     response.writeHead(200, { "content-type": "text/event-stream" })
-    for (const data of reply.hang ?? reply) response.write(`data: ${data}\n\n`)
-    if (reply.hang === undefined) response.end("data: [DONE]\n\n")
+    for (const data of reply.hang ?? reply.cut ?? reply) response.write(`data: ${data}\n\n`)
+    if (reply.hang === undefined) response.end(reply.cut ? "" : "data: [DONE]\n\n")
   })
   await once(server.listen(0, "127.0.0.1"), "listening")
   onTestFinished(() => void server.close().closeAllConnections())
@@ -98,14 +98,47 @@ it("at a terminal, outlives a failed run and a cancelled one, and leaves on Ctrl
   expect(messages.map(({ content }) => content)).toEqual(["One", "Two", "Once upon", "Three", "Fine."])
 })
 
-it("as a process, cancels the run on SIGINT and keeps what was said", async () => {
-  const { store, env } = await endpoint({ hang: [chunk({ content: "Once upon" })] })
+it.each([
+  ["SIGINT", 130, "Ctrl-C"],
+  ["SIGTERM", 143, "stopped"],
+])("stops a script on %s, prints the run's ending, and keeps what was said", async (signal, status, reason) => {
+  const { store, env, requests } = await endpoint({ hang: [chunk({ content: "Once upon" })] }, says("More"))
   const { child, stdout, done } = spawned(["chat", "a", "--json"], { env })
-  child.stdin.end("A story\n")
+  child.stdin.write("A story\nAnother\n")
   await stdout.until("Once upon")
-  child.kill("SIGINT")
-  expect(parsed((await done).out).at(-1).event).toMatchObject({ _tag: "RunCancelled", reason: "Ctrl-C" })
+  child.kill(signal)
+  expect(parsed((await done).out).at(-1).event).toMatchObject({ _tag: "RunCancelled", reason })
+  expect([(await done).status, requests.length]).toEqual([status, 1])
   expect((await store.json("show", "a")).at(-1)).toMatchObject({ partial: true })
+})
+
+it("says on stderr that it waits for another run, and that an answer was cancelled", async () => {
+  const { env } = await endpoint({ hang: [chunk({ content: "Once upon" })] }, says("Two"))
+  const [first, second] = [start(["chat", "a"], { env }), start(["chat", "a"], { env })]
+  first.stdin.write("One\n")
+  await first.stdout.until("Once upon")
+  second.stdin.end("Two\n")
+  await second.stderr.until("Another run holds the session")
+  first.terminal.interrupt()
+  first.stdin.end()
+  expect(await first.done).toEqual({ status: 0, out: "Once upon\n", err: "The answer may not be whole: cancelled.\n" })
+  expect(await second.done).toMatchObject({ status: 0, out: "Two\n" })
+})
+
+const bare = (delta, finish_reason) => JSON.stringify({ choices: [{ delta, finish_reason }] })
+
+it.each([
+  ["ends before its finish", { cut: [chunk({ content: "Hel" })] }, says("lo")],
+  ["has a finish and no [DONE]", { cut: says("Hello") }],
+  ["has no ids in its chunks", [bare({ content: "Hello" }), bare({}, "stop")]],
+  ["has an unreadable chunk", [bare({ content: 1 }), chunk({}, "stop")], says("Hello")],
+  ["is no stream", { cut: [] }, says("Hello")],
+  ["is refused four times", 429, 429, 429, 429, says("Hello")],
+])("gets the whole answer when a reply %s", async (_, ...replies) => {
+  const { store, chat, requests } = await endpoint(...replies)
+  expect(await chat("Hi\n", "a")).toEqual({ status: 0, out: "Hello\n", err: "" })
+  expect(await store.chats()).toEqual([{ id: "a", messages: [user("Hi"), assistant("Hello")] }])
+  expect(requests).toHaveLength(replies.length)
 })
 
 const streams = realData("provider-streams")

@@ -32,6 +32,8 @@ it.each([
   [["ls", "--jsno"], "Unknown option '--jsno'"],
   [["export", "--format", "csv"], '--format must be lossless or openai, not "csv"'],
   [["show", "a", "--last", "0"], "--last must be a whole number, 1 or more"],
+  [["export", "a", "--prefix", "b"], "Give ids or --prefix, not both"],
+  [["--", "ls", "--jsno"], "Unknown option '--jsno'"],
   [["chat", "--model", "m"], "Set OPENAI_BASE_URL"],
 ])("refuses %j in one line", async (argv, message) => {
   const { status, out, err } = await counterfoil(argv)
@@ -96,12 +98,12 @@ it("reports each rule of the kit, and fails for an adapter that breaks one", asy
   expect(readFileSync(markdown, "utf8")).toContain(`## ${rule}`)
 })
 
-it("serves the inspector until it is stopped", async () => {
-  const { stdout, terminal, done } = start(["inspect", "--store", "memory:"])
+it("serves the inspector until it is stopped, with no warning of Node's", async () => {
+  const { stdout, child, done } = spawned(["inspect", "--store", "memory:"])
   await stdout.until("\n")
   expect((await fetch(stdout.text.trim())).headers.get("content-type")).toContain("text/html")
-  terminal.interrupt()
-  expect((await done).status).toBe(130)
+  child.kill("SIGINT")
+  expect(await done).toMatchObject({ status: 130, err: "The inspector is read-only. Ctrl-C stops it.\n" })
 })
 
 it("finishes its writing when the pipe closes, and stops its printing quietly", async () => {

@@ -7,18 +7,9 @@ import * as FetchHttpClient from "effect/http/FetchHttpClient"
 import * as Layer from "effect/Layer"
 import * as Redacted from "effect/Redacted"
 import type * as Scope from "effect/Scope"
-import * as Stream from "effect/Stream"
 import type { Args } from "../Command.ts"
 import { UsageError } from "../Failure.ts"
-
-/** Mistral repeats a call's name as "" in later chunks, and the client would take that for its new name. */
-const withoutEmptyNames = (event: OpenAiClient.CreateResponse200Sse): OpenAiClient.CreateResponse200Sse => {
-  if (typeof event === "string" || !("choices" in event)) return event
-  for (const call of event.choices.flatMap(({ delta }) => delta?.tool_calls ?? [])) {
-    if (call.function?.name === "") Reflect.deleteProperty(call.function, "name")
-  }
-  return event
-}
+import { whole } from "./chunks.ts"
 
 const clientOf = (options: OpenAiClient.Options): Layer.Layer<OpenAiClient.OpenAiClient> =>
   Layer.effect(
@@ -26,10 +17,7 @@ const clientOf = (options: OpenAiClient.Options): Layer.Layer<OpenAiClient.OpenA
     Effect.map(OpenAiClient.make(options), (client): OpenAiClient.Service => ({
       ...client,
       createResponseStream: (request) =>
-        Effect.map(client.createResponseStream(request), ([response, events]) => [
-          response,
-          Stream.map(events, withoutEmptyNames),
-        ]),
+        Effect.map(client.createResponseStream(request), ([response, events]) => [response, whole(events)]),
     })),
   ).pipe(Layer.provide(FetchHttpClient.layer))
 
@@ -56,7 +44,7 @@ export const agentFor = Effect.fnUntraced(function* (
   return yield* Agent.make({
     model: Layer.provide(OpenAiLanguageModel.model(name), client),
     system: args.text("system"),
-    // Someone is waiting, and the usual cause is an endpoint that was never started.
-    modelRetries: 2,
+    // Someone is waiting, and the usual cause is an endpoint that was never started. A Retry-After is still obeyed.
+    modelRetryDelay: "250 millis",
   })
 })

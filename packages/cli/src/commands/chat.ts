@@ -2,6 +2,7 @@ import { randomBytes } from "node:crypto"
 import { createInterface } from "node:readline"
 import * as Session from "@counterfoil/core/session"
 import * as Effect from "effect/Effect"
+import * as Fiber from "effect/Fiber"
 import * as Layer from "effect/Layer"
 import { Answer } from "../chat/Answer.ts"
 import { agentFor } from "../chat/endpoint.ts"
@@ -13,20 +14,39 @@ import { jsonLine } from "../terminal/text.ts"
 
 const RECALLED_ENTRIES = 4
 
-/** Plays one run, which Ctrl-C cancels. */
-const ask = Effect.fnUntraced(function* (session: Session.Session, input: string, json: boolean, terminal: Terminal) {
-  const answer = new Answer(terminal.host.stdout.isTTY === true ? terminal.paint : undefined)
-  const { events, cancel } = yield* session.start({ input })
+/** How long a command that is stopping waits to print its run's ending. */
+const LAST_WORDS = "2 seconds"
+
+/** Plays one run. Ctrl-C cancels it, and stops the command too unless it `goesOn`. */
+const ask = Effect.fnUntraced(function* (
+  session: Session.Session,
+  input: string,
+  { json, goesOn }: { readonly json: boolean; readonly goesOn: () => boolean },
+  terminal: Terminal,
+) {
+  const onScreen = terminal.host.stdout.isTTY === true
+  const answer = new Answer(onScreen ? terminal.paint : undefined)
+  if ((yield* session.runState()).status === "running") {
+    terminal.say("Another run holds the session. Waiting until it ends or, if its process has died, its lease lapses.")
+  }
+  const { events, cancel, done } = yield* session.start({ input })
   terminal.onInterrupt = () => {
     // So a second Ctrl-C leaves, however slow the store is to take the first.
     terminal.onInterrupt = undefined
     Effect.runFork(cancel("Ctrl-C"))
-    return true
+    return goesOn()
   }
-  yield* Effect.ensuring(
+  const printing = yield* Effect.forkChild(
     terminal.printAll(events, (item) => (json ? jsonLine(item) : answer.next(item.event))),
-    Effect.sync(() => (terminal.onInterrupt = undefined)),
   )
+  yield* Fiber.join(printing).pipe(
+    Effect.onInterrupt(() =>
+      Effect.andThen(cancel("stopped"), Effect.timeoutOption(Fiber.await(printing), LAST_WORDS)),
+    ),
+    Effect.ensuring(Effect.sync(() => (terminal.onInterrupt = undefined))),
+  )
+  const { status, finishReason = status } = yield* done
+  if (!json && !onScreen && finishReason !== "stop") terminal.say(`The answer may not be whole: ${finishReason}.`)
 })
 
 /** `counterfoil chat [ID]` */
@@ -47,8 +67,11 @@ export const run: Run = Effect.fnUntraced(function* (args, terminal) {
 
   const prompt = `${terminal.paint(["bold", "green"], ">")} `
   const input = createInterface({ input: stdin, ...(interactive && { output: stderr, prompt }), crlfDelay: Infinity })
-  let [closed, asking] = [false, false]
+  let [closed, asking, unread] = [false, false, 0]
+  // A script whose lines are all there would lose one run to each Ctrl-C, and never stop.
+  const goesOn = (): boolean => interactive || (!closed && unread === 0)
   yield* Effect.addFinalizer(() => Effect.sync(() => input.close()))
+  input.on("line", () => (unread += 1))
   input.on("close", () => (closed = true))
   input.on("SIGINT", () => {
     if (asking) terminal.interrupt()
@@ -63,9 +86,10 @@ export const run: Run = Effect.fnUntraced(function* (args, terminal) {
     }
     const line = yield* Effect.promise(() => lines.next())
     if (line.done === true) break
+    unread -= 1
     if (line.value.trim() === "") continue
     asking = true
-    const asked = ask(session, line.value.replace(/^\ufeff/, ""), json, terminal)
+    const asked = ask(session, line.value.replace(/^\ufeff/, ""), { json, goesOn }, terminal)
     // A person can try again. A script's later lines would follow an answer that never came.
     yield* interactive ? Effect.catch(asked, ({ message }) => Effect.sync(() => terminal.complain(message))) : asked
     asking = false

@@ -21,9 +21,7 @@ export const listed = (prefix: string | undefined): Stream.Stream<Session.Sessio
 
 /** The ids that the command line names, or else all of them. */
 export const chosen = ({ operands, text }: Args): Stream.Stream<string, ListError, Store> =>
-  operands.length === 0
-    ? Stream.map(listed(text("prefix")), ({ id }) => id)
-    : Stream.fromIterable(new Set(operands.filter((id) => id.startsWith(text("prefix") ?? ""))))
+  operands.length === 0 ? Stream.map(listed(text("prefix")), ({ id }) => id) : Stream.fromIterable(new Set(operands))
 
 /** A listing may lag, so a session that it named may be gone. That is a fault only if the user named it. */
 export const unlessGone =
