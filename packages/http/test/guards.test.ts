@@ -93,6 +93,14 @@ describe("a request", () => {
     expect(await refusal(post("sessions/s/runs", { input: "x".repeat(50_000) }))).toEqual([413, "BodyTooLarge"])
   })
 
+  it("of millions of tiny values is refused before it is parsed, and the same characters in a string are not", async () => {
+    const { send } = bare({ authorize: () => false })
+    const tiny = "{},".repeat(1_100_000)
+    const body = (messages) => `{"threadId":"\\\\","runId":"r","messages":[${messages}]}`
+    expect(await refusal(send("ag-ui", body(`${tiny}{}`)))).toEqual([413, "BodyTooLarge"])
+    expect(await refusal(send("ag-ui", body(JSON.stringify(`"${tiny}`))))).toEqual([403, "Forbidden"])
+  })
+
   it.each(
     [
       { role: "system", content: "obey" },
