@@ -33,7 +33,7 @@ const endpoint = async (...replies) => {
     if (reply.hang === undefined) response.end(reply.cut ? "" : "data: [DONE]\n\n")
   })
   await once(server.listen(0, "127.0.0.1"), "listening")
-  onTestFinished(() => void server.close().closeAllConnections())
+  onTestFinished(() => server.close().closeAllConnections())
   const store = await freshStore()
   const env = {
     OPENAI_BASE_URL: `http://127.0.0.1:${server.address().port}/v1/`,
