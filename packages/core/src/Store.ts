@@ -63,7 +63,10 @@ export interface PromiseStore {
   deleteSession(id: string, version: string): Promise<void>
   /** Writes the record if its slot is free, atomically, in any order of slots. `false` means taken, by whatever data. */
   append(log: string, seq: number, data: string): Promise<boolean>
-  /** Sees every write that has returned, from any connection. Fewer than `limit` records only at the end. */
+  /**
+   * Sees every write that has returned, from any connection, so it shows no hole behind a writer that appends in order.
+   * Fewer than `limit` records only at the end.
+   */
   read(log: string, range: Range): Promise<ReadonlyArray<LogRecord>>
   /** Deletes every record of the log, which frees its slots. It need not be atomic. Deleting what is not there succeeds. */
   deleteLog(log: string): Promise<void>
@@ -125,9 +128,9 @@ export class Store extends Context.Service<Store, StoreService>()("@counterfoil/
   static fromPromise(
     connect: PromiseStore | (() => PromiseStore | Promise<PromiseStore>),
   ): Layer.Layer<Store, StoreError> {
-    const open = attempt(async () => (typeof connect === "function" ? connect() : connect))
+    const open = patiently("connect", async () => (typeof connect === "function" ? connect() : connect))
     const close = (store: PromiseStore): Effect.Effect<void> =>
-      attempt(async () => store.close?.()).pipe(Effect.catch(Effect.logWarning))
+      patiently("close", async () => store.close?.()).pipe(Effect.catch(Effect.logWarning))
     return Store.layer(Effect.map(Effect.acquireRelease(open, close), wrap))
   }
 
@@ -144,6 +147,15 @@ const isLayer = (source: StoreSource): source is Layer.Layer<Store, unknown> => 
 
 const attempt = <A>(call: () => Promise<A>): Effect.Effect<A, StoreError> =>
   Effect.tryPromise({ try: call, catch: StoreError.from })
+
+const OPEN_AND_CLOSE_MS = 30_000
+
+const patiently = <A>(name: string, call: () => Promise<A>): Effect.Effect<A, StoreError> =>
+  Effect.timeoutOrElse(attempt(call), {
+    duration: OPEN_AND_CLOSE_MS,
+    orElse: () =>
+      new StoreError({ reason: "Unavailable", message: `The adapter did not ${name} in ${OPEN_AND_CLOSE_MS} ms.` }),
+  })
 
 const wrap = (store: PromiseStore): StoreService => ({
   maxRecordBytes: store.maxRecordBytes,

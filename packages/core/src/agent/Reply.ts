@@ -13,6 +13,8 @@ export interface Reply {
   /** `unknown` when the stream ended without saying. */
   readonly finishReason: string
   readonly usage: Usage
+  /** The stream ended without a finish, so more may have been meant. */
+  readonly unfinished: boolean
   /** Set when the prompt was one that will not be sent again. */
   readonly issuer?: Issuer
 }
@@ -44,6 +46,7 @@ const carrying = (metadata: Metadata | undefined): { metadata?: Metadata } =>
 /** Collects the parts of one response. */
 export class ReplyBuilder {
   finishReason = "unknown"
+  unfinished = true
   /** What the provider attached to its finish. */
   finishMetadata: Metadata = {}
   usage: Usage = {}
@@ -127,6 +130,7 @@ export class ReplyBuilder {
       }
       case "finish": {
         const { inputTokens, outputTokens } = part.usage
+        this.unfinished = false
         this.finishReason = part.reason
         this.finishMetadata = part.metadata ?? {}
         this.usage = usageOf([inputTokens.total, outputTokens.total, inputTokens.cacheRead, outputTokens.reasoning])

@@ -1,23 +1,21 @@
 /** One question to a model: streamed, watched for silence, and retried when the provider's trouble is passing. */
 import * as AiError from "effect/ai/AiError"
-
 import * as Clock from "effect/Clock"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Metric from "effect/Metric"
 import * as Predicate from "effect/Predicate"
 import * as Random from "effect/Random"
-
 import type { Bounds } from "../data/Json.ts"
 import { goOn, type Message, type Part, textMessage } from "../data/Message.ts"
 import { isBlank } from "../data/text.ts"
 import { ModelError } from "../errors.ts"
-import type { Model } from "./Model.ts"
-import type { Declarations, ReplyPart } from "./Streamer.ts"
-import { promptOf } from "./prompt.ts"
-import { type Reply, ReplyBuilder } from "./Reply.ts"
-import * as Metric from "effect/Metric"
 import { countTokens, modelRetries, type SpanPlan, traced, usageAttributes } from "../telemetry.ts"
+import type { Model } from "./Model.ts"
+import { promptOf } from "./prompt.ts"
 import { redacted } from "./redact.ts"
+import { type Reply, ReplyBuilder } from "./Reply.ts"
+import type { Declarations, ReplyPart } from "./Streamer.ts"
 
 /** How patient to be with a provider. Times are in milliseconds. */
 export interface Patience {
@@ -92,6 +90,10 @@ const attempt = Effect.fnUntraced(function* (question: Question): Effect.fn.Retu
   if (length === 0 && builder.finishReason !== "stop" && OVERFLOW.test(JSON.stringify(builder.finishMetadata))) {
     return yield* new ModelError({ reason: "Overflow", message: "The model stopped: its context window is full." })
   }
+  if (builder.unfinished && builder.content.length === 0) {
+    const reason = new AiError.InternalProviderError({ description: "The response held no reply." })
+    return yield* modelError(AiError.make({ module: "Agent", method: "ask", reason }), messages)
+  }
   return builder
 })
 
@@ -164,13 +166,14 @@ export const ask = Effect.fnUntraced(function* (question: Question): Effect.fn.R
       traced(attempt({ ...question, messages, delta: echo.delta }), () => spanOf(model)),
     )
     if (result._tag === "Success") {
-      const { content, finishReason, usage } = result.success
+      const { content, finishReason, unfinished, usage } = result.success
       yield* countTokens(model, usage)
-      if (before === "") return { content, finishReason, usage }
+      if (before === "") return { content, finishReason, unfinished, usage }
       echo.flush()
       return {
         content: withText(content, echo.seen),
         finishReason,
+        unfinished,
         usage,
         issuer: { provider: model.provider, binding: "retry" },
       }

@@ -19,8 +19,8 @@ import {
   type Verdicts,
 } from "./machine.ts"
 import type { Model } from "./Model.ts"
-import type { Declarations } from "./Streamer.ts"
 import type { Reply } from "./Reply.ts"
+import type { Declarations } from "./Streamer.ts"
 import { type AgentTools, mustWait, runCall, type Verdict } from "./tools.ts"
 
 /** An agent's options, checked. */

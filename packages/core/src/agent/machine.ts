@@ -39,9 +39,9 @@ export const runnable = (reply: Reply): Array<Call> =>
 export const replied = (reply: Reply, verdicts: Verdicts): Step => {
   const approvals = [...verdicts.keys()].filter((position) => verdicts.get(position) === true)
   const { content, finishReason, usage, issuer } = reply
-  const messages: Array<NewMessage> =
-    content.length === 0 ? [] : [{ role: "assistant", content, ...(issuer && { issuer }) }]
   const calls = callsOf("", { role: "assistant", content })
+  const marks = { ...(issuer && { issuer }), ...(reply.unfinished && calls.length === 0 && { partial: true }) }
+  const messages: Array<NewMessage> = content.length === 0 ? [] : [{ role: "assistant", content, ...marks }]
   if (calls.length > 0 && endedEarly(reply)) {
     const why = `This call did not run, because your reply ended early (${finishReason}).`
     messages.push({ role: "tool", content: calls.map((call) => resultOf(call, why, "error")) })

@@ -5,8 +5,8 @@ import { clip, isBlank } from "../data/text.ts"
 import { addUsage, type Usage } from "../data/Usage.ts"
 import { ModelError } from "../errors.ts"
 import type { Summary } from "./Agent.ts"
-import type { Reply } from "./Reply.ts"
 import { endedEarly } from "./machine.ts"
+import type { Reply } from "./Reply.ts"
 
 /** The instructions, unless the application gives its own. */
 export const SUMMARY_PROMPT =
@@ -34,7 +34,7 @@ export const summarizeInPieces = Effect.fnUntraced(function* (
       continue
     }
     const { finishReason } = result.success
-    if (endedEarly(result.success)) {
+    if (endedEarly(result.success) || result.success.unfinished) {
       return yield* new ModelError({ reason: "Provider", message: `The summary was cut off (${finishReason}).` })
     }
     summary = textOf({ role: "assistant", content: result.success.content }).trim()

@@ -3,12 +3,11 @@ import type * as Prompt from "effect/ai/Prompt"
 import * as Tool from "effect/ai/Tool"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-
 import * as Schema from "effect/Schema"
 import * as Stream from "effect/Stream"
 import type { NewPart } from "../data/admission.ts"
-import type { Declaration, Declarations } from "./Streamer.ts"
 import { promptOf } from "./prompt.ts"
+import type { Declaration, Declarations } from "./Streamer.ts"
 import { type AgentTool, type AgentTools, CurrentCall } from "./tools.ts"
 
 const shownAs = (part: Prompt.ToolModelOutputPart): NewPart => {

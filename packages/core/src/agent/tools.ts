@@ -9,10 +9,10 @@ import { type Call, resultOf } from "../data/calls.ts"
 import { type Bounds, copyJson } from "../data/Json.ts"
 import type { ToolResultPart } from "../data/Message.ts"
 import { clip } from "../data/text.ts"
+import { report, traced } from "../telemetry.ts"
 import type { RunContext } from "./Agent.ts"
 import type { Answer } from "./machine.ts"
 import type { Declaration } from "./Streamer.ts"
-import { report, traced } from "../telemetry.ts"
 
 /** The call that a tool is working on. */
 export interface CallInfo {

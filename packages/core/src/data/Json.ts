@@ -75,13 +75,20 @@ export const copyJson = (root: unknown, name: string, bounds: Bounds): Json => {
   const copy = (value: unknown): Json => {
     if (typeof value === "string" || typeof value === "boolean" || value === null) return value
     if (typeof value === "number" && Number.isFinite(value)) return value === 0 ? 0 : value
-    if (Array.isArray(value)) return Object.freeze(Array.from(value, (item, index) => child(index, item)))
-    if (!isPlain(value)) return refuse(`is ${describe(value)}, which JSON cannot hold`)
-    const fields: Array<[string, Json]> = []
-    for (const key of Object.keys(value)) {
-      if (value[key] !== undefined) fields.push([key, child(key, value[key])])
+    if (Array.isArray(value)) {
+      const items: Array<Json> = []
+      for (let index = 0; index < value.length; index++) items.push(child(index, value[index]))
+      return Object.freeze(items)
     }
-    return Object.freeze(Object.fromEntries(fields))
+    if (!isPlain(value)) return refuse(`is ${describe(value)}, which JSON cannot hold`)
+    const fields: Record<string, Json> = {}
+    for (const key of Object.keys(value)) {
+      const item = value[key]
+      if (item === undefined) continue
+      if (key === "__proto__") Object.defineProperty(fields, key, { value: child(key, item), enumerable: true })
+      else fields[key] = child(key, item)
+    }
+    return Object.freeze(fields)
   }
   return copy(root)
 }
@@ -135,3 +142,10 @@ export const wellFormed = (value: Json): Json => {
 
 /** A value as text for a model or a person: a string as it is, anything else as JSON. */
 export const asText = (value: Json): string => (typeof value === "string" ? value : JSON.stringify(value))
+
+/** Whether an object has just these keys, in this order. */
+export const hasKeys = (value: object, keys: ReadonlyArray<string>): boolean => {
+  let index = 0
+  for (const key in value) if (key !== keys[index++]) return false
+  return index === keys.length
+}

@@ -1,6 +1,7 @@
+import * as Predicate from "effect/Predicate"
 /** What is said in a conversation. Every message is plain JSON, so it is the same in memory, in the log and over HTTP. */
 import * as Schema from "effect/Schema"
-import { freeze } from "./Json.ts"
+import { freeze, hasKeys } from "./Json.ts"
 
 /** What a provider attached to a part or a message, by provider name. It is stored and sent back untouched. */
 export const Metadata = Schema.Record(Schema.String, Schema.Json)
@@ -62,6 +63,21 @@ export type ToolResultPart = typeof ToolResultPart.Type
 /** One piece of a message. */
 export const Part = Schema.Union([TextPart, ReasoningPart, FilePart, ToolCallPart, ToolResultPart])
 export type Part = typeof Part.Type
+
+const TEXT = ["type", "text"]
+const CALL = ["type", "id", "name", "params"]
+const RESULT = ["type", "id", "name", "result"]
+
+/**
+ * Whether a JSON value is a text, a call or a result with no optional field. The order of its keys counts, so that a
+ * prompt that is rebuilt from just the values has the same bytes.
+ */
+export const isBare = (part: unknown): boolean => {
+  if (!Predicate.isReadonlyObject(part)) return false
+  if (part.type === "text") return hasKeys(part, TEXT) && typeof part.text === "string"
+  const keys = part.type === "tool-call" ? CALL : part.type === "tool-result" ? RESULT : undefined
+  return keys !== undefined && hasKeys(part, keys) && typeof part.id === "string" && typeof part.name === "string"
+}
 
 /** Who speaks. */
 export const Role = Schema.Literals(["system", "user", "assistant", "tool"])

@@ -4,8 +4,8 @@ import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { InvalidInput } from "../errors.ts"
 import { type EntryBody, MessageMarks } from "./Entry.ts"
-import { type Bounds, copyJson, exceeds, type Json, tooLarge } from "./Json.ts"
-import { type FilePart, Message, type Metadata, type Part, PARTS_OF, type Role } from "./Message.ts"
+import { type Bounds, copyJson, exceeds, hasKeys, type Json, tooLarge } from "./Json.ts"
+import { type FilePart, isBare, Message, type Metadata, type Part, PARTS_OF, Role } from "./Message.ts"
 import { fitsIn, isBlank } from "./text.ts"
 
 /** A part as a caller gives it: a file's `data` may be bytes, which are stored and read back as base64. */
@@ -60,6 +60,15 @@ const asMessage = shaped(
 )
 const asCustom = shaped(Schema.Struct({ kind: Schema.NonEmptyString, data: Schema.Json }))
 
+/** Nearly every message is one of these, and the Schema would double the cost of checking it. */
+const isUsual = (value: unknown): value is ReturnType<typeof asMessage> =>
+  Predicate.isReadonlyObject(value) &&
+  (hasKeys(value, ["role", "content"]) ||
+    (hasKeys(value, ["role", "content", "durationMs"]) && typeof value.durationMs === "number")) &&
+  Role.literals.some((role) => role === value.role) &&
+  Array.isArray(value.content) &&
+  value.content.every(isBare)
+
 /** The levels that an entry's own structure adds above a caller's value. */
 const ENVELOPE_DEPTH = 3
 
@@ -103,8 +112,8 @@ const admitOne = (given: unknown, name: string, bounds: Bounds): Admitted[number
     ...entry,
     content: Array.isArray(parts) ? parts.map((part) => withBase64(part, name, bounds)) : parts,
   }
-  const copy = copyJson(whole, name, { ...bounds, depth: bounds.depth + ENVELOPE_DEPTH })
-  const { role, content, metadata, ephemeral, ...marks } = asMessage(copy, name)
+  const copy: unknown = copyJson(whole, name, { ...bounds, depth: bounds.depth + ENVELOPE_DEPTH })
+  const { role, content, metadata, ephemeral, ...marks } = isUsual(copy) ? copy : asMessage(copy, name)
   const problem = problemIn({ role, content })
   if (problem !== undefined) throw new InvalidInput({ message: `${name} is malformed: ${problem}.` })
   const message = Object.freeze(metadata === undefined ? { role, content } : { role, content, metadata })

@@ -2,12 +2,12 @@
 import * as Clock from "effect/Clock"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
+import * as Metric from "effect/Metric"
 import * as Random from "effect/Random"
 import type { Settings } from "../Settings.ts"
 import { StoreError, type StoreService } from "../Store.ts"
-import type { Ids } from "./Ids.ts"
-import * as Metric from "effect/Metric"
 import { type SpanPlan, storeRetries, traced } from "../telemetry.ts"
+import type { Ids } from "./Ids.ts"
 
 /** What the log needs from its client. */
 export interface Db {

@@ -4,11 +4,13 @@
  */
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
+import * as Metric from "effect/Metric"
 import * as Semaphore from "effect/Semaphore"
 import type { Entry } from "../data/Entry.ts"
 import { Path, Walk } from "../data/Path.ts"
 import type { OutcomeUnknown, ReadError, SessionNotFound } from "../errors.ts"
 import { StoreError } from "../Store.ts"
+import { commitDuration } from "../telemetry.ts"
 import { appendRecord } from "./append.ts"
 import { blocksOf, recordsOf } from "./blocks.ts"
 import { Backward, Forward } from "./chain.ts"
@@ -22,8 +24,6 @@ import { LOCAL_ID } from "./Ids.ts"
 import { type Header, NO_TOKEN } from "./record.ts"
 import { confirmRead, confirmWrite, notFound, outcomeUnknown, type SessionRow } from "./rows.ts"
 import { FIRST_PAGE, nextLimit, readUp, scanBack } from "./scan.ts"
-import * as Metric from "effect/Metric"
-import { commitDuration } from "../telemetry.ts"
 
 /** What a writer has decided to commit. */
 export interface Draft {

@@ -5,28 +5,19 @@
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { type Entry, isEntry, MessageMarks } from "../data/Entry.ts"
-import { freeze, type Json } from "../data/Json.ts"
-import { Part, type Role } from "../data/Message.ts"
+import { freeze, hasKeys, type Json } from "../data/Json.ts"
+import { isBare, Part, type Role } from "../data/Message.ts"
 import type { Texts } from "./Texts.ts"
 
 const ROLES: ReadonlyArray<Role> = ["system", "user", "assistant", "tool"]
 
-/** Keys must also be in the order that decoding gives, so that a reloaded prompt has the same bytes. */
-const hasKeys = (value: object, keys: ReadonlyArray<string>): boolean => {
-  let index = 0
-  for (const key in value) if (key !== keys[index++]) return false
-  return index === keys.length
-}
-
-const TEXT = ["type", "text"]
-const CALL = ["type", "id", "name", "params"]
-const RESULT = ["type", "id", "name", "result"]
 const MESSAGE = ["role", "content"]
 
 const encodePart = (part: Part, texts: Texts): unknown => {
-  if (part.type === "text" && hasKeys(part, TEXT)) return texts.put(part.text)
-  if (part.type === "tool-call" && hasKeys(part, CALL)) return ["c", part.id, part.name, part.params]
-  if (part.type !== "tool-result" || !hasKeys(part, RESULT)) return part
+  if (!isBare(part)) return part
+  if (part.type === "text") return texts.put(part.text)
+  if (part.type === "tool-call") return ["c", part.id, part.name, part.params]
+  if (part.type !== "tool-result") return part
   const length = typeof part.result === "string" ? texts.put(part.result) : undefined
   return typeof length === "number" ? ["R", part.id, part.name, length] : ["r", part.id, part.name, part.result]
 }

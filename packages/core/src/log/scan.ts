@@ -9,8 +9,8 @@ import { type Backward, Forward } from "./chain.ts"
 import type { Commit } from "./Commit.ts"
 import { corrupt, decoding } from "./damage.ts"
 import { type Db, persist } from "./Db.ts"
-import { confirmRead, type SessionRow } from "./rows.ts"
 import { decodeRecord, type Piece } from "./record.ts"
+import { confirmRead, type SessionRow } from "./rows.ts"
 
 const TOP = Number.MAX_SAFE_INTEGER
 const PAGE_BYTES = 4 * 2 ** 20

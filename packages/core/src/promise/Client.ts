@@ -10,12 +10,12 @@ import { type AgentOptions, make } from "../agent/make.ts"
 import type { ModelSource } from "../agent/Model.ts"
 import { type LifecycleEvent, Publisher } from "../Publisher.ts"
 import * as Core from "../Session.ts"
+import { currentClient } from "../session/Client.ts"
 import { Settings, type SettingsOptions } from "../Settings.ts"
 import { Store, type StoreSource } from "../Store.ts"
 import { type Abortable, Edge } from "./Edge.ts"
-import { type Session, sessionOf } from "./Session.ts"
 import type { OtlpOptions } from "./otlp.ts"
-import { currentClient } from "../session/Client.ts"
+import { type Session, sessionOf } from "./Session.ts"
 
 /** The built-in agent's options, or an agent of your own. */
 export type AgentSource = (AgentOptions & { readonly model: ModelSource }) | Agent

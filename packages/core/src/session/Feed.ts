@@ -2,12 +2,12 @@
 import * as Deferred from "effect/Deferred"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { detached } from "../agent/callback.ts"
 import { AgentEvent, type EventOf, type RunItem, type TerminalEvent } from "../data/AgentEvent.ts"
 import { RunState } from "../data/RunState.ts"
 import type { RunError } from "../errors.ts"
 import { Inbox } from "./Inbox.ts"
 import { makeWake, type Wake } from "./Wake.ts"
-import { detached } from "../agent/callback.ts"
 
 /** Called with each event of one variant. */
 export type Handler<Tag extends AgentEvent["_tag"]> = (event: EventOf<Tag>, item: RunItem) => unknown

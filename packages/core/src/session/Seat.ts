@@ -10,9 +10,9 @@ import { type ClientClosed, type ReadError, WouldDeadlock } from "../errors.ts"
 import type { Log } from "../log/Log.ts"
 import type { SessionRow } from "../log/rows.ts"
 import type { LifecycleEvent, Publisher } from "../Publisher.ts"
+import { report } from "../telemetry.ts"
 import type { Client } from "./Client.ts"
 import type { LocalRun, Mirror } from "./Mirror.ts"
-import { report } from "../telemetry.ts"
 
 /** The runs that the current fiber works for: as their loop, as a tool, or as the publisher that one of them awaits. */
 export const Inside: Context.Reference<ReadonlyArray<LocalRun>> = Context.Reference<ReadonlyArray<LocalRun>>(

@@ -4,9 +4,9 @@ import * as Effect from "effect/Effect"
 import { planCut, tokensOfText } from "../data/cut.ts"
 import { isKnown } from "../data/Usage.ts"
 import type { RunError } from "../errors.ts"
+import { report } from "../telemetry.ts"
 import { announcing, compactionFor, KEEP_TURNS, summarize } from "./compaction.ts"
 import type { Holder } from "./Holder.ts"
-import { report } from "../telemetry.ts"
 
 const MAX_FAILURES = 3
 const COOLDOWN_MS = 5 * 60_000

@@ -13,9 +13,9 @@ import { blocksOf } from "../log/blocks.ts"
 import { advance, EMPTY } from "../log/Head.ts"
 import { GLOBAL_ID, LOCAL_ID } from "../log/Ids.ts"
 import type { Log } from "../log/Log.ts"
+import type { SessionRow } from "../log/rows.ts"
 import { closings, Drafting } from "./drafts.ts"
 import { publish, Seat } from "./Seat.ts"
-import type { SessionRow } from "../log/rows.ts"
 
 const existing = (log: Log, entryId: string, toRoot: boolean): Effect.Effect<Path, ReadError | EntryNotFound> =>
   Effect.flatMap(typeof entryId === "string" ? log.findPath(entryId, toRoot) : Effect.undefined, (path) =>

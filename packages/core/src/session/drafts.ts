@@ -6,13 +6,13 @@ import { type Call, callsOf, closing, openCalls } from "../data/calls.ts"
 import type { Entry, EntryBody } from "../data/Entry.ts"
 import { freeze } from "../data/Json.ts"
 import type { Message, ToolResultPart } from "../data/Message.ts"
+import type { Path } from "../data/Path.ts"
 import { addUsage, isKnown, type Usage } from "../data/Usage.ts"
 import { Abandoned, TurnLimit } from "../errors.ts"
 import { type Facts, previewOf } from "../log/Commit.ts"
 import type { Head, RunHead } from "../log/Head.ts"
 import { type Ids, LOCAL_ID } from "../log/Ids.ts"
 import type { Draft, Log } from "../log/Log.ts"
-import type { Path } from "../data/Path.ts"
 
 const MAX_TURNS = 200
 

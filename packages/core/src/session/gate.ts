@@ -1,18 +1,18 @@
 /** Taking the gate: in order within a client, and through the log between clients. */
 import * as Effect from "effect/Effect"
+import * as Metric from "effect/Metric"
 import { about } from "../about.ts"
 import { type ClientClosed, type OutcomeUnknown, type ReadError, SessionGateTimeout } from "../errors.ts"
 import type { Commit } from "../log/Commit.ts"
 import { elapsed } from "../log/Db.ts"
 import { runningIn } from "../log/Head.ts"
 import type { Decide } from "../log/Log.ts"
+import { gateWait } from "../telemetry.ts"
 import { type Client, clientClosed } from "./Client.ts"
 import { takenOver } from "./drafts.ts"
 import { hasLapsed } from "./lease.ts"
 import type { Mirror } from "./Mirror.ts"
 import { makeWake, type Wake } from "./Wake.ts"
-import * as Metric from "effect/Metric"
-import { gateWait } from "../telemetry.ts"
 
 const FIRST_LOOK_MS = 5
 const SLOWEST_LOOK_MS = 200

@@ -12,7 +12,6 @@ import { Publisher } from "../Publisher.ts"
 import { amount } from "../Settings.ts"
 import type { Store } from "../Store.ts"
 import { type Client, currentClient } from "./Client.ts"
-
 import { hasLapsed, isOverdue } from "./lease.ts"
 import { sweep } from "./listing.ts"
 import type { Mirror } from "./Mirror.ts"

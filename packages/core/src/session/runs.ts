@@ -8,6 +8,7 @@ import type { InvalidInput, ReadError } from "../errors.ts"
 import { Backward } from "../log/chain.ts"
 import { cursorAt, itemsOf } from "../log/Commit.ts"
 import { runStartedIn } from "../log/facts.ts"
+import { runningIn } from "../log/Head.ts"
 import { commitsOf, scanBack } from "../log/scan.ts"
 import { amount } from "../Settings.ts"
 import { lostEnding } from "./drafts.ts"
@@ -15,7 +16,6 @@ import { isOverdue } from "./lease.ts"
 import type { Mirror } from "./Mirror.ts"
 import type { Seat } from "./Seat.ts"
 import { positionOf, startOf, type WatchError } from "./watch.ts"
-import { runningIn } from "../log/Head.ts"
 
 /** A run in a listing. */
 export interface RunInfo extends RunState {

@@ -7,12 +7,10 @@ import { AgentEvent, type RunItem } from "../data/AgentEvent.ts"
 import { type ClientClosed, InvalidCursor, type ReadError, RunNotFound } from "../errors.ts"
 import { Backward } from "../log/chain.ts"
 import { cursorAt, itemsOf, parseCursor } from "../log/Commit.ts"
-
 import { elapsed } from "../log/Db.ts"
 import { runStartedIn } from "../log/facts.ts"
 import { runningIn } from "../log/Head.ts"
 import type { Log } from "../log/Log.ts"
-
 import { commitsOf, readPiece, scanBack } from "../log/scan.ts"
 import { clientClosed } from "./Client.ts"
 import { lostEnding } from "./drafts.ts"

@@ -3,14 +3,14 @@ import * as LanguageModel from "effect/ai/LanguageModel"
 import * as Model from "effect/ai/Model"
 import type * as Prompt from "effect/ai/Prompt"
 import type * as Response from "effect/ai/Response"
+import * as Arr from "effect/Array"
+import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import type * as Pull from "effect/Pull"
 import * as Stream from "effect/Stream"
 import type { Metadata } from "../data/Message.ts"
 import type { Usage } from "../data/Usage.ts"
-import * as Arr from "effect/Array"
-import * as Cause from "effect/Cause"
-import type * as Pull from "effect/Pull"
 
 /** Text as one delta, as several, or as they come from an iterable that may wait between them. */
 export type Deltas = string | ReadonlyArray<string> | AsyncIterable<string>

@@ -1,5 +1,5 @@
-import { scriptedModel } from "@counterfoil/core/testing"
 import { tool } from "@counterfoil/core/promise"
+import { scriptedModel } from "@counterfoil/core/testing"
 import { expect, test, vi } from "vitest"
 import { z } from "zod"
 import { eventsOf, gemini, open, says, serve } from "./wire.ts"

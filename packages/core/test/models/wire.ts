@@ -41,7 +41,7 @@ export const serve = async (...replies) => {
     else send(response, reply, () => response.end())
   })
   await once(server.listen(0, "127.0.0.1"), "listening")
-  onTestFinished(() => void server.close().closeAllConnections())
+  onTestFinished(() => server.close().closeAllConnections())
   const options = { baseURL: `http://127.0.0.1:${server.address().port}`, apiKey: KEY }
   return {
     requests,

@@ -62,6 +62,14 @@ test("a tool gets its parsed arguments, even from a stream with no finish part",
   expect((await resultOf(reply, { typed })).output).toEqual({ cents: 5, currency: "EUR" })
 })
 
+test("an empty response with no finish part is asked for again, and half an answer is marked and can be resumed", async () => {
+  const replies = [{ finishReason: null }, { text: "Half", finishReason: null }, " and the rest."]
+  const { session } = await alone(replies, { modelRetryDelay: 0 })
+  await session.run("Go.").done
+  expect((await session.entries()).at(-1)).toMatchObject({ partial: true })
+  expect(await session.resume().done).toMatchObject({ text: " and the rest." })
+})
+
 test("an answer with no finish part completes, with its reason and usage unknown", async () => {
   const { session } = await alone([{ text: "hi", finishReason: null }])
   const { text, finishReason, usage } = await session.run("go").done

@@ -3,12 +3,11 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-
+import type { Streamer } from "../Streamer.ts"
 import { cutOff, failureOf } from "./failure.ts"
 import { definitionOf, promptFor } from "./request.ts"
 import { partsOf } from "./response.ts"
 import type { CallableModel, ModelSettings } from "./spec.ts"
-import type { Streamer } from "../Streamer.ts"
 
 /** Whether the value is a language model of a version that the bridge speaks. */
 export const isAiSdkModel = (value: unknown): value is CallableModel =>
