@@ -143,6 +143,19 @@ it("regenerates and edits by branching, so the model sees what the person does",
   await agree("user: ONE", "assistant: a7")
 })
 
+it("does not double what prepare adds when it regenerates", async () => {
+  const prepare = (message) => [{ role: "user", content: "context", meta: true }, message]
+  const app = await site(({ index }) => `a${index}`, { prepare })
+  const chat = chatOn(app)
+  await chat.sendMessage({ text: "one" })
+  await chat.sendMessage({ text: "two" })
+  await chat.regenerate()
+  const said = app.model.requests[2].messages
+    .filter(({ role }) => role === "user")
+    .map(({ content }) => content[0].text)
+  expect(said).toEqual(["context", "one", "context", "two"])
+})
+
 it("does not run a message again when its response was lost", async () => {
   const app = await site(["one", { calls: [call("find", 1)] }, "two"])
   const chat = chatOn(app)

@@ -59,6 +59,22 @@ export const backTo = async (session: Session, wanted: (entry: Entry) => boolean
   }
 }
 
+/** The entry before a user's message and before the hidden entries that `prepare` stored with it, which it adds again. */
+export const beforeInput = async (session: Session, message: Entry): Promise<string | undefined> => {
+  let { parentId } = message
+  let before: string | undefined
+  do {
+    const page = await session.transcript({ before, includeMeta: true })
+    for (const entry of page.entries.toReversed()) {
+      if (entry.id !== parentId) continue
+      if (entry.at !== message.at || shownEntries([entry]).length > 0) return parentId
+      parentId = entry.parentId
+    }
+    before = page.before
+  } while (before !== undefined)
+  return parentId
+}
+
 /** Stored entries, back to a wanted one, and the rest of the newest run. The narrator drops what is in both. */
 export const catchUp = async (
   exchange: Exchange,

@@ -12,7 +12,7 @@ import { shownItem } from "../redaction.ts"
 import { badRequest } from "../Refusal.ts"
 import { eventStream, frame, json, noContent } from "../responses.ts"
 import type { Route } from "../sessions.ts"
-import { type Answer, backTo, catchUp, decide, type Decision, tell } from "./answer.ts"
+import { type Answer, backTo, beforeInput, catchUp, decide, type Decision, tell } from "./answer.ts"
 import { isFrom, Narrator } from "./Narrator.ts"
 import { answerId, chunksOf, messagesOf } from "./uiFormat.ts"
 
@@ -110,7 +110,8 @@ export const uiSend: Route = async (exchange) => {
     // `sendMessage()` after a lost response looks like an edit that changes nothing, and must not run tools again.
     const repeats = !regenerates && replaced !== undefined && replaced === users.at(-1) && says(replaced, message)
     if (repeats && (await session.runState()).error === undefined) return retell(exchange, session)
-    if (replaced !== undefined) await session.branch(replaced.parentId)
+    if (replaced !== undefined)
+      await session.branch(Array.isArray(input) ? await beforeInput(session, replaced) : replaced.parentId)
   }
   const key = replaces ? undefined : `message:${last.id}`
   const { started, items } = await launch(exchange, [() => session.run(input, { key })])
