@@ -1,6 +1,6 @@
+import { randomUUID } from "node:crypto"
 /** The AI SDK's `streamText` around a message table: load everything, and save the new messages when the turn ends. */
 import { type ModelMessage, stepCountIs, streamText, tool } from "ai"
-import { randomUUID } from "node:crypto"
 import { z } from "zod"
 import type { Driver } from "../contract.ts"
 import { fromModelMessages, scriptedModel, toModelMessage } from "./parts/ai-sdk.ts"

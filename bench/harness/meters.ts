@@ -1,10 +1,10 @@
-/** Measures a store from outside the library. */
-import type { AttributeValue, ConsumedCapacity } from "@aws-sdk/client-dynamodb"
 import assert from "node:assert/strict"
 import { execFileSync } from "node:child_process"
 import { once } from "node:events"
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http"
 import { text } from "node:stream/consumers"
+/** Measures a store from outside the library. */
+import type { AttributeValue, ConsumedCapacity } from "@aws-sdk/client-dynamodb"
 import type { AwsConfig, Target } from "../contract.ts"
 
 /** Readings of one peer's part of a store. */

@@ -1,7 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises"
 /** Mastra at its safest: a durable agent with crash recovery. */
 import { createDurableAgent, getRunRegistryEntry } from "@mastra/core/agent/durable"
 import { Mastra } from "@mastra/core/mastra"
-import { setTimeout as sleep } from "node:timers/promises"
 import type { Driver } from "../contract.ts"
 import { connectIn, consume } from "./parts/mastra-agent.ts"
 

@@ -1,3 +1,5 @@
+import assert from "node:assert/strict"
+import { setImmediate as nextTick } from "node:timers/promises"
 /** pi-durable: one harness a connection, one conversation a session. Compaction and output truncation are off. */
 import { BACKGROUND_CONTEXT as context } from "@earendil-works/chord/context"
 import { createModels } from "@earendil-works/pi-ai/models"
@@ -5,8 +7,6 @@ import { fauxAssistantMessage } from "@earendil-works/pi-ai/providers/faux"
 import * as Pi from "@earendil-works/pi-durable"
 import { openNodeSqliteStorage } from "@earendil-works/pi-durable/storage/sqlite/node"
 import { obj, str } from "@earendil-works/pi-schema"
-import assert from "node:assert/strict"
-import { setImmediate as nextTick } from "node:timers/promises"
 import type { Driver, Handle, Message, Script } from "../contract.ts"
 import { callMessage, fromPi, scriptedProvider, textOf } from "./parts/pi-model.ts"
 

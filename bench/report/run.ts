@@ -1,6 +1,6 @@
+import { readFileSync } from "node:fs"
 /** A run, as `--json` saves it. */
 import * as Schema from "effect/Schema"
-import { readFileSync } from "node:fs"
 import { STORES, WORKLOADS } from "./names.ts"
 
 const Result = Schema.Struct({

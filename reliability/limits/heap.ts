@@ -1,6 +1,6 @@
+import { setImmediate } from "node:timers/promises"
 /** Readings of the heap. */
 import { GCProfiler } from "node:v8"
-import { setImmediate } from "node:timers/promises"
 import { MIB } from "./Figure.ts"
 
 /** The bytes that are still reachable, on the heap and in buffers. */

@@ -64,7 +64,7 @@ const rawCount = {
     const path = url.replace("sqlite:", "")
     using db = new DatabaseSync(path, { readOnly: true })
     const tables = db.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").all()
-    const rows = sum(tables.map(({ name }) => db.prepare(`SELECT count(*) AS n FROM ${name}`).get().n))
+    const rows = sum(tables.map(({ name }) => db.prepare(`SELECT count(*) AS n FROM ${String(name)}`).get().n))
     return rows + [path, `${path}-wal`].filter((file) => readFileSync(file).includes(MARK)).length
   },
   mongodb: async (url) => {

@@ -1,8 +1,8 @@
+import { randomUUID } from "node:crypto"
 /** LangChain's `createAgent` on a LangGraph checkpointer. */
 import { type BaseMessage, HumanMessage } from "@langchain/core/messages"
 import { MessagesDeltaValue, StateSchema } from "@langchain/langgraph"
 import { createAgent, tool } from "langchain"
-import { randomUUID } from "node:crypto"
 import { z } from "zod"
 import type { Driver } from "../../contract.ts"
 import { fromLangchain, ScriptedModel, textOf, toLangchain } from "./langchain-model.ts"

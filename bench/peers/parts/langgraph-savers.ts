@@ -1,6 +1,6 @@
+import { createRequire } from "node:module"
 /** LangGraph's checkpointer for each store. Each is loaded only when it is used. */
 import { type BaseCheckpointSaver, MemorySaver } from "@langchain/langgraph"
-import { createRequire } from "node:module"
 import type { AwsConfig, Target } from "../../contract.ts"
 import { createTable } from "../../drivers/parts/dynamodb-table.ts"
 

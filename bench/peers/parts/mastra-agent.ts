@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto"
 /** A Mastra `Agent` with `Memory`: message history only, with no limit on its length. */
 import { Agent, convertMessages } from "@mastra/core/agent"
 import type { Mastra } from "@mastra/core/mastra"
@@ -5,7 +6,6 @@ import type { MastraCompositeStore } from "@mastra/core/storage"
 import type { ChunkType } from "@mastra/core/stream"
 import { createTool } from "@mastra/core/tools"
 import { Memory } from "@mastra/memory"
-import { randomUUID } from "node:crypto"
 import { z } from "zod"
 import type { Driver, Handle } from "../../contract.ts"
 import { fromModelMessages, scriptedModel } from "../../drivers/parts/ai-sdk.ts"

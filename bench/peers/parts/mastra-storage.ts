@@ -1,8 +1,8 @@
+import assert from "node:assert/strict"
+import { randomUUID } from "node:crypto"
 /** Mastra's storage for each store, and the rows that it keeps. Each storage is loaded only when it is used. */
 import type { MastraDBMessage } from "@mastra/core/agent"
 import { InMemoryStore, type MastraCompositeStore } from "@mastra/core/storage"
-import assert from "node:assert/strict"
-import { randomUUID } from "node:crypto"
 import type { Driver, Message, Target } from "../../contract.ts"
 import { createTable, type Keys } from "../../drivers/parts/dynamodb-table.ts"
 

@@ -42,8 +42,12 @@ export const fromUrl = (url: string, options?: CreateOptions): Layer.Layer<Store
   }
 
   const loadError = (cause: unknown): StoreError => {
-    if (!Predicate.hasProperty(cause, "code") || cause.code !== "ERR_MODULE_NOT_FOUND") return StoreError.from(cause)
-    const message = `A ${scheme} store needs its driver. Install it with: npm install ${adapter.driver}`
+    const code = Predicate.hasProperty(cause, "code") ? cause.code : undefined
+    if (code !== "ERR_MODULE_NOT_FOUND" && code !== "ERR_UNKNOWN_BUILTIN_MODULE") return StoreError.from(cause)
+    const message =
+      code === "ERR_MODULE_NOT_FOUND"
+        ? `A ${scheme} store needs its driver. Install it with: npm install ${adapter.driver}`
+        : `A ${scheme} store needs Node.js 22.24 or later, and this is ${process.versions.node}.`
     return new StoreError({ reason: "Misconfigured", message, cause })
   }
   return Effect.tryPromise({ try: adapter.load, catch: loadError }).pipe(

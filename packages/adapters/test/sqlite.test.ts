@@ -68,7 +68,8 @@ it("uses an index for every statement", async () => {
   const queries = prepared().filter((sql) => sql.includes("WHERE"))
   expect(queries.length).toBeGreaterThan(10)
   for (const sql of queries) {
-    for (const { detail } of raw.prepare(`EXPLAIN QUERY PLAN ${sql}`).all()) expect(detail, sql).toMatch(/^SEARCH/)
+    for (const { detail } of raw.prepare(`EXPLAIN QUERY PLAN ${String(sql)}`).all())
+      expect(detail, sql).toMatch(/^SEARCH/)
   }
 })
 

@@ -1,7 +1,7 @@
+import { basename } from "node:path"
 /** The rules as test cases, for any test runner. */
 import { hidePasswords } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
-import { basename } from "node:path"
 import { printable } from "./report.ts"
 import { type Options, prepare, runRule, select } from "./run.ts"
 

@@ -1,7 +1,7 @@
-/** The account of a failed rule. */
-import { hidePasswords } from "@counterfoil/core/store"
 import { relative } from "node:path"
 import { fileURLToPath } from "node:url"
+/** The account of a failed rule. */
+import { hidePasswords } from "@counterfoil/core/store"
 import type { Rule } from "./Rule.ts"
 import type { Trace } from "./trial/Trace.ts"
 import type { Subject } from "./trial/Trial.ts"

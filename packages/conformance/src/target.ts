@@ -1,9 +1,9 @@
+import { existsSync } from "node:fs"
+import { fileURLToPath, pathToFileURL } from "node:url"
 /** Turns a store URL or the path of an adapter module into a store. It loads none of the rules. */
 import { hidePasswords, Store, StoreError, type StoreSource } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { existsSync } from "node:fs"
-import { fileURLToPath, pathToFileURL } from "node:url"
 
 /** Makes a store from its URL, as `fromUrl` of `@counterfoil/adapters/url` does. */
 export type FromUrl = (url: string) => StoreSource

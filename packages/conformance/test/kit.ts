@@ -1,8 +1,8 @@
-import * as Effect from "effect/Effect"
-import * as Stream from "effect/Stream"
 import { mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Stream from "effect/Stream"
 import { afterAll } from "vitest"
 import { run } from "../src/index.ts"
 

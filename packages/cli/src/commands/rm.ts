@@ -1,8 +1,8 @@
 import * as Session from "@counterfoil/core/session"
 import * as Effect from "effect/Effect"
 import type { Run } from "../Command.ts"
-import { Tally } from "../sessions/Tally.ts"
 import { noSuchSession } from "../sessions/each.ts"
+import { Tally } from "../sessions/Tally.ts"
 import { onStore } from "../store.ts"
 import { jsonLine } from "../terminal/text.ts"
 

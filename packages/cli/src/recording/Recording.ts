@@ -1,7 +1,7 @@
 /** A conversation in a file, and how much of it a session holds. */
 import { hash } from "node:crypto"
-import type { Entry, Json, Message, NewCustom } from "@counterfoil/core/events"
 import type { Agent, SessionError } from "@counterfoil/core"
+import type { Entry, Json, Message, NewCustom } from "@counterfoil/core/events"
 import * as Session from "@counterfoil/core/session"
 import type { Store } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"

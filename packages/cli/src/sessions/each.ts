@@ -1,6 +1,6 @@
+import type { Agent } from "@counterfoil/core"
 /** Finding the sessions that a command is about. */
 import * as Session from "@counterfoil/core/session"
-import type { Agent } from "@counterfoil/core"
 import type { Store } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"

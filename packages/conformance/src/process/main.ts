@@ -1,9 +1,9 @@
+import { on } from "node:events"
 /** The entry point of a child process: connects, then answers the kit's requests one at a time. */
 import { StoreError } from "@counterfoil/core/store"
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { on } from "node:events"
 import { loadLaunch, type Program, type Reply, type Start } from "./protocol.ts"
 
 const messages = on(process, "message")

@@ -1,10 +1,10 @@
+import { fork } from "node:child_process"
+import { extname } from "node:path"
+import { parseArgs } from "node:util"
 /** Starts a process that has its own connection to the adapter. */
 import { StoreError } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
-import { fork } from "node:child_process"
-import { extname } from "node:path"
-import { parseArgs } from "node:util"
 import type { Patience } from "../trial/Patience.ts"
 import type { Launch, Reply, Start } from "./protocol.ts"
 

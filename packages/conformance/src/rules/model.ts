@@ -1,8 +1,8 @@
+import { isDeepStrictEqual } from "node:util"
 /** The model check: random calls, some of them at once, held against the reference and shrunk when they differ. */
 import type { StoreError } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
 import * as Random from "effect/Random"
-import { isDeepStrictEqual } from "node:util"
 import { rulesOf } from "../Rule.ts"
 import { type Call, everything } from "../trial/Call.ts"
 import { Reference } from "../trial/Reference.ts"

@@ -1,7 +1,7 @@
+import { createHash } from "node:crypto"
 /** Ids and text that databases are known to fold, split, escape or parse. */
 import * as Effect from "effect/Effect"
 import * as Random from "effect/Random"
-import { createHash } from "node:crypto"
 
 /** The numbers from 0 up to, and without, `count`. */
 export const upTo = (count: number): Array<number> => Array.from({ length: count }, (_, index) => index)

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util"
 /** What a rule that drives the runtime is given, and the guard that ends it when a broken adapter leaves it waiting. */
 import { type Entry, Session, type SessionError, StoreError } from "@counterfoil/core"
 import * as Cause from "effect/Cause"
@@ -7,7 +8,6 @@ import * as Exit from "effect/Exit"
 import * as Fiber from "effect/Fiber"
 import * as References from "effect/References"
 import * as Scope from "effect/Scope"
-import { isDeepStrictEqual } from "node:util"
 import type { Draft, Group, Rule } from "../Rule.ts"
 import { type Call, everything } from "../trial/Call.ts"
 import type { Connection, Trial } from "../trial/Trial.ts"

@@ -1,7 +1,7 @@
+import { randomInt } from "node:crypto"
 /** What a rule has written. The cleaning goes by this alone, never by a list that a broken adapter gave. */
 import type { StoreError, StoreService } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
-import { randomInt } from "node:crypto"
 import type { Call } from "./Call.ts"
 
 /** The sessions and logs of one trial. */

@@ -1,9 +1,9 @@
+import { isDeepStrictEqual } from "node:util"
 /** What was expected and what came, in words short enough to read. */
 import { StoreError } from "@counterfoil/core/store"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
-import { isDeepStrictEqual } from "node:util"
 import type { Call } from "./Call.ts"
 
 /** The adapter did something that the contract forbids. */

@@ -1,7 +1,7 @@
+import { isDeepStrictEqual } from "node:util"
 /** Holds each answer of an adapter against the reference's. */
 import type { Page, Row, StoreService } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
-import { isDeepStrictEqual } from "node:util"
 import { storeOver } from "./answers.ts"
 import type { Call, Send } from "./Call.ts"
 import type { Patience } from "./Patience.ts"

@@ -1,6 +1,6 @@
+import { setImmediate as tick, setTimeout as sleep } from "node:timers/promises"
 /** Adapters that keep the contract in unusual ways. The kit must pass them. */
 import { StoreError } from "@counterfoil/core/store"
-import { setImmediate as tick, setTimeout as sleep } from "node:timers/promises"
 import { each } from "./base.ts"
 
 const stamp = (item) => item && Object.freeze({ ...item, _id: 1 })
