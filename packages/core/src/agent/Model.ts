@@ -10,6 +10,7 @@ import * as Stream from "effect/Stream"
 import { ModelError } from "../errors.ts"
 import { bridge, isAiSdkModel, problemWith } from "./aiSdk/bridge.ts"
 import type { AiSdkModel, ModelSettings } from "./aiSdk/spec.ts"
+import { promptOf } from "./prompt.ts"
 import type { Streamer } from "./Streamer.ts"
 
 /** A model, with the names that events and signed reasoning go by. */
@@ -29,7 +30,12 @@ const streamerOf =
   (service: LanguageModel.LanguageModel): Streamer =>
   (prompt, toolkit, take) =>
     Stream.runForEachArray(
-      service.streamText({ prompt, toolkit, disableToolCallResolution: true, toolCallValidation: "deferred" }),
+      service.streamText({
+        prompt: promptOf(prompt),
+        toolkit,
+        disableToolCallResolution: true,
+        toolCallValidation: "deferred",
+      }),
       (parts) => {
         parts.forEach(take)
         return Effect.void

@@ -1,10 +1,11 @@
 /** What the loop needs of a model, whichever library it comes from. */
-import type * as Prompt from "effect/ai/Prompt"
+
 import type * as Response from "effect/ai/Response"
 import type * as Tool from "effect/ai/Tool"
 import type * as Toolkit from "effect/ai/Toolkit"
 import type * as Effect from "effect/Effect"
 import type * as Schema from "effect/Schema"
+import type { Message } from "../data/Message.ts"
 
 /** A tool whose types are of no concern here, and whose schemas need no services. */
 export type Declaration = Tool.Tool<
@@ -25,7 +26,7 @@ export type ReplyPart = Response.AnyPart | Response.StreamPartEncoded
 
 /** Asks once, and calls `take` with each part as it comes. If `take` throws, the request is aborted. */
 export type Streamer = (
-  prompt: Prompt.Prompt,
+  prompt: ReadonlyArray<Message>,
   toolkit: Declarations,
   take: (part: ReplyPart) => void,
 ) => Effect.Effect<void, unknown>

@@ -12,7 +12,6 @@ import { isBlank } from "../data/text.ts"
 import { ModelError } from "../errors.ts"
 import { countTokens, modelRetries, type SpanPlan, traced, usageAttributes } from "../telemetry.ts"
 import type { Model } from "./Model.ts"
-import { promptOf } from "./prompt.ts"
 import { redacted } from "./redact.ts"
 import { type Reply, ReplyBuilder } from "./Reply.ts"
 import type { Declarations, ReplyPart } from "./Streamer.ts"
@@ -47,7 +46,7 @@ const modelError = (cause: unknown, messages: ReadonlyArray<Message>): ModelErro
   const details = AiError.isAiError(cause) && "metadata" in cause.reason ? JSON.stringify(cause.reason.metadata) : ""
   return new ModelError({
     reason: OVERFLOW.test(message + details) ? "Overflow" : "Provider",
-    message: redacted(message, promptOf(messages)),
+    message: redacted(message, messages),
     cause,
   })
 }
@@ -80,7 +79,7 @@ const attempt = Effect.fnUntraced(function* (question: Question): Effect.fn.Retu
     if (left > 0) return Effect.andThen(Effect.sleep(left), watchdog)
     return new ModelError({ reason: "Silent", message: `The model sent nothing for ${patience.silence} ms.` })
   })
-  const reading = Effect.suspend(() => model.stream(promptOf(messages), toolkit, take))
+  const reading = Effect.suspend(() => model.stream(messages, toolkit, take))
   yield* Effect.raceFirst(reading, watchdog).pipe(
     Effect.catchDefect(Effect.fail),
     Effect.mapError((cause) => modelError(cause, messages)),

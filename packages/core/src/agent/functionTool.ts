@@ -11,7 +11,6 @@ import { messagesOf } from "./aiSdk/request.ts"
 import { type ProviderOptions, type SdkMessage, SdkToolFields } from "./aiSdk/spec.ts"
 import { type ModelOutput, shownAs } from "./aiSdk/toolOutput.ts"
 import { calling } from "./callback.ts"
-import { promptOf } from "./prompt.ts"
 import { closed } from "./schema/shapes.ts"
 import { checkArguments, describe, encodeResult, isToolSchema, type ToolSchema } from "./schema/ToolSchema.ts"
 import type { AgentTool, CallInfo, Output } from "./tools.ts"
@@ -137,7 +136,7 @@ const withMessages = <A extends object>(
   return {
     ...fields,
     get messages() {
-      return (messages ??= messagesOf(promptOf(view), "v4"))
+      return (messages ??= messagesOf(view, "v4"))
     },
   }
 }

@@ -1,8 +1,8 @@
 /** An AI SDK error, as one that the loop can judge. The SDK's own holds the whole request, so it is never passed on. */
 import * as AiError from "effect/ai/AiError"
-import type * as Prompt from "effect/ai/Prompt"
 import * as Duration from "effect/Duration"
 import * as Predicate from "effect/Predicate"
+import type { Message } from "../../data/Message.ts"
 import { clip } from "../../data/text.ts"
 import { redacted, withoutKeys } from "../redact.ts"
 
@@ -25,7 +25,7 @@ export const cutOff = (): AiError.AiError =>
   failure(new AiError.InternalProviderError({ description: "The response ended before the reply did." }))
 
 /** Converts whatever a model threw, or sent as an error. */
-export const failureOf = (error: unknown, prompt: Prompt.Prompt, now: number): AiError.AiError => {
+export const failureOf = (error: unknown, prompt: ReadonlyArray<Message>, now: number): AiError.AiError => {
   const fields = Predicate.isReadonlyObject(error) ? error : { message: String(error) }
   const status = [fields.statusCode, fields.code].find(
     (code): code is number => Predicate.isNumber(code) && code >= 400,

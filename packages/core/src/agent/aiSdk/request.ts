@@ -1,91 +1,83 @@
-/** Effect's prompt and tools, as an AI SDK model takes them. */
-import type * as Prompt from "effect/ai/Prompt"
+/** Our messages and tools, as an AI SDK model takes them. */
 import * as Tool from "effect/ai/Tool"
 import * as Context from "effect/Context"
 import * as Predicate from "effect/Predicate"
-import { type AiSdkModel, BRIDGE, type ProviderOptions, type SdkMessage, SdkToolFields } from "./spec.ts"
+import {
+  type FilePart,
+  type Message,
+  type Part,
+  textOf,
+  type TextPart,
+  type ToolResultPart,
+} from "../../data/Message.ts"
+import { type AiSdkModel, BRIDGE, type SdkMessage, SdkToolFields } from "./spec.ts"
 
 type Version = AiSdkModel["specificationVersion"]
 type Fields = Readonly<Record<string, unknown>>
 
-const optionsOf = ({ options }: { readonly options: ProviderOptions }): { providerOptions?: ProviderOptions } =>
-  Object.keys(options).length === 0 ? {} : { providerOptions: options }
+const withOptions = (fields: Fields, { metadata }: Part): Fields =>
+  metadata === undefined ? fields : { ...fields, providerOptions: metadata }
 
-const fileOf = (part: Prompt.FilePart, version: Version): Fields => {
-  const { mediaType, fileName: filename } = part
+const fileOf = ({ mediaType, fileName: filename, data: base64, url }: FilePart, version: Version): Fields => {
   // Providers would try to fetch a data URL.
-  const data =
-    part.data instanceof URL ? (/^data:[^,]*;base64,(.*)/s.exec(part.data.href)?.[1] ?? part.data) : part.data
+  const data = url === undefined ? base64 : (/^data:[^,]*;base64,(.*)/s.exec(url)?.[1] ?? new URL(url))
   const tagged = data instanceof URL ? { type: "url", url: data } : { type: "data", data }
-  return { type: "file", mediaType, filename, data: version === "v3" ? data : tagged, ...optionsOf(part) }
+  return { type: "file", mediaType, filename, data: version === "v3" ? data : tagged }
 }
 
-const shownOf = (part: Prompt.ToolModelOutputPart, version: Version): Fields => {
-  if (part.type === "text") return { type: "text", text: part.text, ...optionsOf(part) }
-  const file = fileOf(part, version)
+const shownOf = (part: TextPart | FilePart, version: Version): Fields => {
+  if (part.type === "text") return withOptions({ type: "text", text: part.text }, part)
+  const file = withOptions(fileOf(part, version), part)
   if (version === "v4") return file
   const kind = part.mediaType.startsWith("image/") ? "image" : "file"
   return file.data instanceof URL ? { type: `${kind}-url`, url: file.data.href } : { ...file, type: `${kind}-data` }
 }
 
-const outputOf = ({ result, isFailure, modelOutput }: Prompt.ToolResultPart, version: Version): Fields => {
-  const [first, ...rest] = modelOutput ?? []
-  // Chat-completions providers send a list as JSON text, so a lone text goes as itself.
-  if (modelOutput !== undefined && (first?.type !== "text" || rest.length > 0)) {
-    return { type: "content", value: modelOutput.map((part) => shownOf(part, version)) }
-  }
-  const value = first?.type === "text" ? first.text : result
-  const type = `${isFailure ? "error-" : ""}${typeof value === "string" ? "text" : "json"}`
-  return { type, value, ...(first && optionsOf(first)) }
+const valueOf = (value: unknown, failed: boolean): Fields => {
+  if (typeof value === "string") return { type: failed ? "error-text" : "text", value }
+  return { type: failed ? "error-json" : "json", value }
 }
 
-const partsOf = (part: Prompt.Part, version: Version): Array<Fields> => {
+const outputOf = ({ result, status = "success", modelOutput }: ToolResultPart, version: Version): Fields => {
+  if (modelOutput === undefined) return valueOf(result, status !== "success")
+  const [first] = modelOutput
+  // Chat-completions providers send a list as JSON text, so a lone text goes as itself.
+  return first?.type === "text" && modelOutput.length === 1
+    ? withOptions(valueOf(first.text, status !== "success"), first)
+    : { type: "content", value: modelOutput.map((part) => shownOf(part, version)) }
+}
+
+const fieldsOf = (part: Part, version: Version): Fields => {
   switch (part.type) {
-    case "text":
-    case "reasoning": {
-      const kept = part.options[BRIDGE]
-      return [Predicate.isReadonlyObject(kept) ? kept : { type: part.type, text: part.text, ...optionsOf(part) }]
-    }
     case "file":
-      return [fileOf(part, version)]
+      return fileOf(part, version)
     case "tool-call": {
-      const { id: toolCallId, name: toolName, params: input, providerExecuted } = part
-      return [
-        {
-          type: part.type,
-          toolCallId,
-          toolName,
-          input,
-          ...(providerExecuted && { providerExecuted }),
-          ...optionsOf(part),
-        },
-      ]
+      const call = { type: part.type, toolCallId: part.id, toolName: part.name, input: part.params }
+      return part.providerExecuted === true ? { ...call, providerExecuted: true } : call
     }
     case "tool-result":
-      return [
-        {
-          type: part.type,
-          toolCallId: part.id,
-          toolName: part.name,
-          output: outputOf(part, version),
-          ...optionsOf(part),
-        },
-      ]
+      return { type: part.type, toolCallId: part.id, toolName: part.name, output: outputOf(part, version) }
     default:
-      return []
+      return { type: part.type, text: part.text }
   }
 }
 
-/** The messages of a prompt. */
-export const messagesOf = (prompt: Prompt.Prompt, version: Version): Array<SdkMessage> =>
-  prompt.content.map((message) => ({
-    role: message.role,
-    content: message.role === "system" ? message.content : message.content.flatMap((part) => partsOf(part, version)),
-    ...optionsOf(message),
-  }))
+/** The messages are made anew for each request, since middleware changes them in place. */
+export const messagesOf = (messages: ReadonlyArray<Message>, version: Version): Array<SdkMessage> => {
+  const partOf = (part: Part): Fields => {
+    if (part.metadata === undefined) return fieldsOf(part, version)
+    const kept = part.metadata[BRIDGE]
+    return Predicate.isReadonlyObject(kept) ? kept : withOptions(fieldsOf(part, version), part)
+  }
+  return messages.map((message) => {
+    const { role, metadata } = message
+    const content = role === "system" ? textOf(message) : message.content.map(partOf)
+    return metadata === undefined ? { role, content } : { role, content, providerOptions: metadata }
+  })
+}
 
 /** The messages for one model. Gemini takes system messages only at the start, so it gets later ones as the user's. */
-export const promptFor = (model: AiSdkModel, prompt: Prompt.Prompt): Array<SdkMessage> => {
+export const promptFor = (model: AiSdkModel, prompt: ReadonlyArray<Message>): Array<SdkMessage> => {
   const messages = messagesOf(prompt, model.specificationVersion)
   if (!model.provider.startsWith("google")) return messages
   let begun = false
