@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Trial } from "./trial/Trial.ts"
 
-/** `durability` rules are the only ones that can be skipped, and only by a store that lives in one process. */
+/** `durability` rules are the only ones that a store can skip, and only one that lives in one process. */
 export type Group = "store" | "session" | "durability"
 
 /** One sentence of the contract, and the check that an adapter keeps it. */

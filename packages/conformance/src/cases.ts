@@ -17,7 +17,12 @@ export const suiteOf = (target: string | URL, options: Options): { title: string
   const cases = Effect.runSync(select(options.filter)).map((rule): Case => ({
     name: `${rule.group} ${rule.name}`,
     run: async (skip) => {
-      const { status, detail } = await Effect.runPromise(Effect.flatMap(subject, (found) => runRule(rule, found)))
+      const found = await Effect.runPromise(subject)
+      // The rule that failed is never skipped, or a runner that retries it would pass the suite.
+      if (found.stoppedAt !== undefined && found.stoppedAt !== rule.name) {
+        return skip(`The adapter did not connect: see ${found.stoppedAt}.`)
+      }
+      const { status, detail } = await Effect.runPromise(runRule(rule, found))
       if (status === "failed") throw new Error(printable(detail))
       if (status === "skipped") skip(detail)
     },

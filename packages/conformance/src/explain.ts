@@ -5,20 +5,28 @@ import { hidePasswords } from "@counterfoil/core/store"
 import type { Rule } from "./Rule.ts"
 import type { Trace } from "./trial/Trace.ts"
 import type { Subject } from "./trial/Trial.ts"
-import { tokenPattern, Violation } from "./trial/Violation.ts"
+import { tokenPattern, type Violation } from "./trial/Violation.ts"
 
 /** Says which sentence was broken, by which calls, what was expected and what came, why, and how to see it again. */
-export const explain = (rule: Rule, { launch, seed }: Subject, error: unknown, trace: Trace): string => {
-  const violation = Violation.from(error)
+export const explain = (
+  rule: Rule,
+  { launch, seed, stoppedAt }: Subject,
+  violation: Violation,
+  trace: Trace,
+): string => {
+  const { statement, cause } = violation.blame ?? rule
+  const { seeFirst = rule.name } = violation
   const calls = violation.calls ?? trace.lines()
   const target = launch.target.startsWith("file:") ? relative(".", fileURLToPath(launch.target)) : launch.target
   const account = [
-    `Broken: ${rule.statement}`,
+    `Broken: ${statement}`,
     ...(calls.length > 0 ? ["Calls:", ...calls.map((line) => `  ${line}`)] : ["Calls: none"]),
     `At: ${violation.subject}`,
     `Expected: ${violation.expected}`,
     `Got: ${violation.got}`,
-    `Usual cause: ${calls.length > 0 || error instanceof Violation ? rule.cause : cannotConnect}`,
+    `Usual cause: ${cause}`,
+    ...(seeFirst === rule.name ? [] : [`If \`${seeFirst}\` fails too, start there.`]),
+    ...(stoppedAt === undefined ? [] : ["No other rule is run until the adapter connects."]),
   ]
   return [
     account.join("\n").replace(tokenPattern, "#"),
@@ -26,7 +34,5 @@ export const explain = (rule: Rule, { launch, seed }: Subject, error: unknown, t
     `  or, in a test file, pass { filter: "${rule.name}", seed: ${seed} }`,
   ].join("\n")
 }
-
-const cannotConnect = "The adapter could not connect. Check the database's address, and that it is running."
 
 const shellWord = (text: string): string => (/^[\w./:@-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`)

@@ -10,6 +10,7 @@ import { explain } from "./explain.ts"
 import { loadLaunch } from "./process/protocol.ts"
 import type { Result, Rule } from "./Rule.ts"
 import { rules } from "./rules/index.ts"
+import { completeLayer } from "./trial/complete.ts"
 import { Ledger } from "./trial/Ledger.ts"
 import { Patience, type Timing } from "./trial/Patience.ts"
 import { Reference } from "./trial/Reference.ts"
@@ -34,13 +35,19 @@ export class SetupError extends Data.TaggedError("SetupError")<{
   readonly cause?: unknown
 }> {}
 
-/** Runs the rules one after another on a store URL or an adapter module, and gives each result as it comes. */
+/**
+ * Runs the rules one after another on a store URL or an adapter module, and gives each result as it comes. If the very
+ * first connect fails, that rule's failure is the last result.
+ */
 export const run = (target: string | URL, options: Options = {}): Stream.Stream<Result, SetupError> =>
   Stream.unwrap(
     Effect.gen(function* () {
       const selected = yield* select(options.filter)
       const subject = yield* prepare(target, options)
-      return Stream.fromIterable(selected, { chunkSize: 1 }).pipe(Stream.mapEffect((rule) => runRule(rule, subject)))
+      return Stream.fromIterable(selected, { chunkSize: 1 }).pipe(
+        Stream.mapEffect((rule) => runRule(rule, subject)),
+        Stream.takeUntil(() => subject.stoppedAt !== undefined),
+      )
     }),
   )
 
@@ -62,7 +69,15 @@ export const prepare = Effect.fnUntraced(function* (
   if (!Number.isSafeInteger(seed)) return yield* new SetupError({ message: `The seed must be an integer: ${seed}.` })
   const launch = { target: String(target), resolver: resolver?.toString() }
   const found = yield* Effect.mapError(loadLaunch(launch), (cause) => new SetupError({ message: cause.message, cause }))
-  return { ...found, launch, seed, patience: new Patience(timing) }
+  return {
+    ...found,
+    layer: completeLayer(found.source),
+    launch,
+    seed,
+    patience: new Patience(timing),
+    hasConnected: false,
+    stoppedAt: undefined,
+  }
 })
 
 /** Runs one rule on connections of its own, and deletes what it wrote, even when it is interrupted. */
@@ -85,12 +100,15 @@ export const runRule = Effect.fnUntraced(function* (rule: Rule, subject: Subject
       const check = Effect.scoped(Effect.flatMap(makeTrial(subject, ledger, trace), rule.check))
       const guarded = Effect.raceFirst(Random.withSeed(check, subject.seed), runaway(subject.patience))
       const checked = yield* Effect.exit(restore(guarded))
+      if (!subject.hasConnected) return checked
       const cleaned = yield* Effect.exit(clean(subject, ledger))
       return Exit.isFailure(checked) ? checked : cleaned
     }),
   )
-  if (Exit.isSuccess(exit)) return result("passed", rule.statement)
-  return result("failed", explain(rule, subject, Cause.squash(exit.cause), trace))
+  const violation = Exit.isSuccess(exit) ? undefined : Violation.from(Cause.squash(exit.cause))
+  subject.stoppedAt = violation?.subject === "connect" && !subject.hasConnected ? rule.name : undefined
+  if (violation === undefined) return result("passed", rule.statement)
+  return result("failed", explain(rule, subject, violation, trace))
 })
 
 /** Fails when a rule never ends, or when the adapter throws where nobody can catch it, as from a timer. */

@@ -10,6 +10,8 @@ export type FromUrl = (url: string) => StoreSource
 
 /** A store that was found but not yet connected to. */
 export interface Target {
+  /** The store as its author gave it. */
+  readonly source: StoreSource
   /** Each build opens one more connection to the same database. */
   readonly layer: Layer.Layer<Store, StoreError>
   /** The store has declared that it lives in one process. */
@@ -39,7 +41,8 @@ const loadUrl = (url: string, fromUrl: FromUrl | undefined): Target => {
   if (fromUrl === undefined) {
     throw new Error('a store URL needs the option resolver: import.meta.resolve("@counterfoil/adapters/url")')
   }
-  return { layer: Store.from(fromUrl(url)), singleProcess: /^memory:/i.test(url) }
+  const source = fromUrl(url)
+  return { source, layer: Store.from(source), singleProcess: /^memory:/i.test(url) }
 }
 
 const loadModule = async (target: string): Promise<Target> => {
@@ -53,7 +56,7 @@ const loadModule = async (target: string): Promise<Target> => {
   if (source === undefined || !canConnect(source)) {
     throw new Error("its default export must be a Layer, or a function that opens a connection and returns the store")
   }
-  return { layer: Store.from(source), singleProcess: module.singleProcess === true }
+  return { source, layer: Store.from(source), singleProcess: module.singleProcess === true }
 }
 
 const canConnect = (source: unknown): boolean => typeof source === "function" || Layer.isLayer(source)

@@ -1,16 +1,6 @@
-import { writeFileSync } from "node:fs"
 import { expect, test } from "vitest"
 import { jsonLine, junit, markdown, terminal } from "../src/index.ts"
-import { freshFile, results } from "./kit.ts"
-
-const moduleOf = (source) => {
-  const path = `${freshFile()}.mjs`
-  writeFileSync(path, source)
-  return path
-}
-const base = new URL("./adapters/base.ts", import.meta.url)
-const changed = (members) =>
-  moduleOf(`import { open } from "${base}"\nexport default async () => ({ ...open("${freshFile()}"), ${members} })`)
+import { changed, freshFile, moduleOf, results } from "./kit.ts"
 
 test("a failure gives the sentence, the calls, both values, the cause and the command", async () => {
   const [{ detail }] = await results(`test:append is an upsert?${freshFile()}`, { filter: "append-once", seed: 7 })

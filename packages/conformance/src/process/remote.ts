@@ -30,7 +30,7 @@ export const remote = Effect.fnUntraced(function* (trial: Trial): Effect.fn.Retu
   const checked = Effect.fnUntraced(function* (batch: Batch) {
     const answers = yield* unchecked(batch)
     for (const [index, call] of batch.calls.entries()) {
-      yield* compare("child", call, trial.reference.apply(call), answers[index], trial.trace)
+      yield* compare("child", call, trial.reference.apply(call), answers[index], trial)
     }
   })
   return { checked, unchecked }

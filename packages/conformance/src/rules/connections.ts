@@ -132,7 +132,11 @@ export default rulesOf("store", [
         )
         fiber.interruptUnsafe()
         if (Option.isSome(answer))
-          return yield* compare("closed", call, reference.apply(call), decode(call, answer.value), trace)
+          return yield* compare("closed", call, reference.apply(call), decode(call, answer.value), {
+            reference,
+            patience,
+            trace,
+          })
         // A write that failed may still have happened.
         if (call.op === "putSession") reference.rows.delete(call.row.id)
         if (call.op === "deleteSession") reference.rows.delete(call.id)

@@ -3,6 +3,7 @@ import type { Rule } from "../Rule.ts"
 import connections from "./connections.ts"
 import durability from "./durability.ts"
 import list from "./list.ts"
+import listRace from "./listRace.ts"
 import logs from "./logs.ts"
 import model from "./model.ts"
 import races from "./races.ts"
@@ -18,7 +19,7 @@ import values from "./values.ts"
 
 /** The kit's rules. */
 export const rules: ReadonlyArray<Rule> = [
-  ...[rows, logs, values, list, connections, races, model],
+  ...[rows, logs, values, list, connections, races, listRace, model],
   ...[receipts, channels, history, writers, sessions, remote],
   ...[durability, killed],
 ].flat()

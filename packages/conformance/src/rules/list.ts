@@ -41,7 +41,7 @@ export default rulesOf("store", [
     statement: "`listSessions` goes in UTF-8 byte order of id, and `after` compares in the same order.",
     cause:
       "A locale's collation; JavaScript's `<`, `sort` or `localeCompare`, none of which is byte order; sorting by an" +
-      " escaped key or one with a suffix.",
+      " escaped key or one with a suffix; an upper bound that leaves ids out, such as `prefix + '\\xff'`.",
     *check(trial) {
       const { b, id } = trial
       yield* create(trial, oddNames)

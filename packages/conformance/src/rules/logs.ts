@@ -11,7 +11,9 @@ export default rulesOf("store", [
   {
     name: "log-round-trip",
     statement: "`read` returns the records that were appended, from seq 0 up, and an empty array when there are none.",
-    cause: "A seq that comes back as text or a bigint; treating seq 0 as missing; throwing when a log is not found.",
+    cause:
+      "A seq that comes back as text or a bigint; treating seq 0 as missing; throwing when a log is not found;" +
+      " a set, in which two records with the same data are one.",
     *check({ a, log }) {
       yield* a.read(log("a"), everything)
       yield* a.read(log("a"), { ...everything, reverse: true })

@@ -31,23 +31,49 @@ export class Trace {
     })
   }
 
-  /** The last few calls, with their answers. Given a call, the last few that concern its session or log. */
+  /**
+   * The last few calls that ended, with their answers, and with repeats folded. Given a call, they end with it and
+   * concern its session, log or page.
+   */
   lines(about?: Call): ReadonlyArray<string> {
-    const related = this.#lines.filter(({ call }) => about === undefined || keyOf(call) === keyOf(about))
-    const lines = (this.#lines.length <= shown || related.length < 2 ? this.#lines : related).slice(-shown)
-    const others = this.#dropped + this.#lines.length - lines.length
+    const ended = this.#lines.filter(hasEnded)
+    const folded: Array<{ readonly text: string; times: number }> = []
+    for (const { connection, call, exit } of about === undefined ? ended : leadingTo(about, ended)) {
+      const text = `${connection}.${showCall(call)} -> ${showExit(exit)}`
+      const last = folded.at(-1)
+      if (last?.text === text) last.times++
+      else folded.push({ text, times: 1 })
+    }
+    const lines = folded.slice(-shown)
+    const others = lines.reduce((left, { times }) => left - times, this.#dropped + this.#lines.length)
     return [
       ...(others > 0 ? [`(${others} other calls)`] : []),
-      ...lines.map(({ connection, call, exit }) => `${connection}.${showCall(call)} -> ${showExit(exit)}`),
+      ...lines.map(({ text, times }) => (times > 1 ? `${text} (${times} times)` : text)),
     ]
   }
 }
 
+type Ended = Required<Line>
+
+// One failure cuts off all the calls beside it.
+const hasEnded = (line: Line): line is Ended => line.exit !== undefined && !Exit.hasInterrupts(line.exit)
+
+const leadingTo = (about: Call, ended: ReadonlyArray<Ended>): ReadonlyArray<Ended> => {
+  // A list that is asked for again is a new call with the same page.
+  const isIt = ({ call }: Line): boolean =>
+    call === about || ("page" in call && "page" in about && call.page === about.page)
+  const lines = ended.slice(0, ended.findLastIndex(isIt) + 1 || undefined)
+  if (about.op === "listSessions") return lines.filter((line) => isIt(line) || writesRow(line.call))
+  const related = lines.filter(({ call }) => keyOf(call) === keyOf(about))
+  return lines.length <= shown || related.length < 2 ? lines : related
+}
+
+const writesRow = ({ op }: Call): boolean => op === "putSession" || op === "deleteSession"
+
 const keyOf = (call: Call): string | undefined =>
   "log" in call ? call.log : "id" in call ? call.id : "row" in call ? call.row.id : undefined
 
-const showExit = (exit: Exit.Exit<unknown, unknown> | undefined): string => {
-  if (exit === undefined || Exit.hasInterrupts(exit)) return "(not awaited)"
+const showExit = (exit: Exit.Exit<unknown, unknown>): string => {
   if (Exit.isSuccess(exit)) return show(exit.value)
   const error = Cause.squash(exit.cause)
   return error instanceof Violation ? error.got : `failed: ${show(StoreError.from(error).message)}`

@@ -1,5 +1,5 @@
 /** What a rule is given: connections to the adapter, names of its own, and other processes. */
-import { type Row, Store, type StoreError, type StoreService } from "@counterfoil/core/store"
+import { type Row, Store, StoreError, type StoreService } from "@counterfoil/core/store"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -9,6 +9,7 @@ import type { Launch } from "../process/protocol.ts"
 import { type Child, spawn } from "../process/spawn.ts"
 import type { Target } from "../target.ts"
 import { decode, storeOver } from "./answers.ts"
+import { cannotConnect } from "./blames.ts"
 import { everything, type Send } from "./Call.ts"
 import { checked, type Judge } from "./checked.ts"
 import type { Ledger } from "./Ledger.ts"
@@ -16,12 +17,17 @@ import type { Patience } from "./Patience.ts"
 import { Reference } from "./Reference.ts"
 import { performWithRetries } from "./retry.ts"
 import type { Trace } from "./Trace.ts"
+import { Violation } from "./Violation.ts"
 
 /** The adapter on trial, for one run of the kit. */
 export interface Subject extends Target {
   readonly launch: Launch
   readonly patience: Patience
   readonly seed: number
+  /** Whether any connection has been opened yet. */
+  hasConnected: boolean
+  /** The rule that could not open the very first connection. Every other rule would only say the same. */
+  stoppedAt: string | undefined
 }
 
 /**
@@ -84,17 +90,28 @@ export const connect = Effect.fnUntraced(function* (
   return { ...checked(name, raw.maxRecordBytes, send, judge), unchecked, send, raw, close }
 })
 
+const notConnected = (error: unknown): Violation => {
+  if (error instanceof StoreError && error.cause instanceof Violation) return error.cause
+  const { expected, got } = Violation.from(error)
+  return new Violation({ subject: "connect", expected, got, blame: cannotConnect })
+}
+
 /** Opens the first two connections of a trial. */
 export const makeTrial = Effect.fnUntraced(function* (
-  { layer, launch, patience, seed }: Subject,
+  subject: Subject,
   ledger: Ledger,
   trace: Trace,
 ): Effect.fn.Return<Trial, StoreError, Scope.Scope> {
+  const { layer, launch, patience, seed } = subject
   const reference = new Reference()
   const judge = { reference, patience, trace }
   let connections = 0
   let versions = 0
-  const open = Effect.suspend(() => connect((10 + connections++).toString(36), layer, ledger, judge))
+  const open = Effect.suspend(() => connect((10 + connections++).toString(36), layer, ledger, judge)).pipe(
+    Effect.tap(() => Effect.sync(() => void (subject.hasConnected = true))),
+    Effect.catchDefect(Effect.fail),
+    Effect.catch((error) => Effect.die(notConnected(error))),
+  )
   return {
     ...judge,
     a: yield* open,

@@ -4,6 +4,7 @@ import { StoreError } from "@counterfoil/core/store"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
+import type { Blame } from "./blames.ts"
 import type { Call } from "./Call.ts"
 
 /** The adapter did something that the contract forbids. */
@@ -13,6 +14,10 @@ export class Violation extends Data.TaggedError("Violation")<{
   readonly got: string
   /** The calls to report, when the rule knows better than the trace. */
   readonly calls?: ReadonlyArray<string>
+  /** Stands in for the rule's statement and cause, when the mistake is not the one that the rule looks for. */
+  readonly blame?: Blame | undefined
+  /** A simpler rule that the same mistake may break. */
+  readonly seeFirst?: string | undefined
 }> {
   /** Keeps a violation as it is, and describes any other error as one. */
   static from(error: unknown): Violation {
@@ -62,10 +67,12 @@ export const showCall = ({ op, ...args }: Call): string =>
 /** Describes two unequal values, and the first place where they differ if `show` could hide it. */
 export const mismatch = (subject: string, expected: unknown, got: unknown): Violation => {
   const [path, left, right] = firstDifference("", expected, got)
+  const isWhole = (whole: unknown): boolean =>
+    path === "" || (path === "[0]" && Array.isArray(whole) && whole.length < 2)
   const tell = (whole: unknown, part: unknown): string =>
     (Array.isArray(whole) && whole.length > 3 ? `${whole.length} items, ` : "") +
     show(whole) +
-    (path === "" ? "" : `\n  where ${path} is ${show(part)}`)
+    (isWhole(whole) ? "" : `\n  where ${path} is ${show(part)}`)
   return new Violation({ subject, expected: tell(expected, left), got: tell(got, right) })
 }
 

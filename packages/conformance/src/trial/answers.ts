@@ -2,11 +2,12 @@
 import type { LogRecord, Row, StoreService } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
+import { wrongType } from "./blames.ts"
 import type { Call, Send } from "./Call.ts"
 import { show, Violation } from "./Violation.ts"
 
 const malformed = (expected: string, answer: unknown): never => {
-  throw new Violation({ subject: "the type of an answer", expected, got: show(answer) })
+  throw new Violation({ subject: "the type of an answer", expected, got: show(answer), blame: wrongType })
 }
 
 const asBoolean = (answer: unknown): boolean =>
@@ -36,6 +37,9 @@ const decoders = {
   read: (answer: unknown) => asArray(answer).map(asRecord),
   deleteLog: () => undefined,
 }
+
+/** The names of a store's methods. */
+export const operations: ReadonlyArray<string> = Object.keys(decoders)
 
 /** A copy of a call's answer. Throws a `Violation` if it has the wrong type. */
 export const decode = (call: Call, answer: unknown): unknown => decoders[call.op](answer)

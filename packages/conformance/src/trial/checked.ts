@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from "node:util"
 import type { Page, Row, StoreService } from "@counterfoil/core/store"
 import * as Effect from "effect/Effect"
 import { storeOver } from "./answers.ts"
+import { equalRecords } from "./blames.ts"
 import type { Call, Send } from "./Call.ts"
 import type { Patience } from "./Patience.ts"
 import { byBytes, isOnPage, type Reference } from "./Reference.ts"
@@ -29,7 +30,7 @@ export const checked = (name: string, maxRecordBytes: number, send: Send, judge:
               (rows) => isDeepStrictEqual(rows, expected) || !lagExplains(rows, call.page),
             )
           : send(call)
-      return Effect.tap(answer, (got) => compare(name, call, expected, got, judge.trace))
+      return Effect.tap(answer, (got) => compare(name, call, expected, got, judge))
     }),
   )
 }
@@ -40,12 +41,22 @@ export const compare = (
   call: Call,
   expected: unknown,
   got: unknown,
-  trace: Trace,
+  { trace, reference }: Judge,
 ): Effect.Effect<void> => {
   if (isDeepStrictEqual(got, expected)) return Effect.void
   const { subject, expected: left, got: right } = mismatch(`${name}.${showCall(call)}`, expected, got)
-  return Effect.die(new Violation({ subject, expected: left, got: right, calls: trace.lines(call) }))
+  const advice = call.op === "append" && got === false ? onRefusal(call, reference) : {}
+  return Effect.die(new Violation({ subject, expected: left, got: right, calls: trace.lines(call), ...advice }))
 }
+
+// Most rules append only to set the scene, so a free slot that is refused is seldom their own subject.
+const onRefusal = (
+  { log, seq, data }: Extract<Call, { op: "append" }>,
+  reference: Reference,
+): Pick<Violation, "blame" | "seeFirst"> =>
+  Array.from(reference.logs.get(log) ?? []).some(([slot, held]) => slot !== seq && held === data)
+    ? { blame: equalRecords }
+    : { seeFirst: "log-round-trip" }
 
 const lagExplains = (rows: ReadonlyArray<Row>, page: Page): boolean =>
   rows.length <= page.limit &&

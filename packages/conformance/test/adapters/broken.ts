@@ -189,6 +189,18 @@ export const broken = {
     "logs-apart",
     ["DELETE FROM records WHERE log = :log", "DELETE FROM records WHERE instr(log || '-', :log || '-') = 1"],
   ],
+  "rows fetched by an index, and the deleted ones dropped": [
+    "race-list",
+    (s) =>
+      listed(async (rows) => (await tick(), await Promise.all(rows.map(({ id }) => s.getSession(id)))).filter(Boolean))(
+        s,
+      ),
+  ],
+  "records in a set": ["log-round-trip", ["(log, seq))", "(log, seq), UNIQUE (log, data))"]],
+  "prefix bound of U+00FF": [
+    "list-byte-order",
+    ["instr(id, :prefix) = 1", "id BETWEEN :prefix AND :prefix || char(255)"],
+  ],
   "a resend is answered true": [
     "append-once",
     (s) => ({

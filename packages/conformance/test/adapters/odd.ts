@@ -11,7 +11,8 @@ export const odd = {
       if (op === "putSession" && Buffer.byteLength(args[0].data) > 4096) throw new Error("too large")
       if (op === "append" && args[1] >= 2 ** 31) throw new Error("integer out of range")
       await (Math.random() < 0.2 ? sleep(2) : tick())
-      if (op !== "listSessions" && op !== "read" && op !== "getSession") shared.set("written", performance.now())
+      // A delete that lags would leave a row in the list. It could not hide the others.
+      if (op === "putSession" || op === "append" || op === "deleteLog") shared.set("written", performance.now())
       return call().finally(tick)
     }),
     listSessions: async (page) => (performance.now() - shared.get("written") < 100 ? [] : s.listSessions(page)),
