@@ -1,9 +1,9 @@
 /** Counterfoil, through its public Promise API and on its default settings. */
 import { fromUrl } from "@counterfoil/adapters/url"
-import { connect as connectTo, type NewEntry, tool } from "@counterfoil/core/promise"
-import { scriptedModel } from "@counterfoil/core/testing"
+import { connect as connectTo, type ModelSource, type NewEntry, tool } from "@counterfoil/core/promise"
 import { z } from "zod"
 import type { Connection, Message, Script, SeenMessage, StoreName, Target } from "../contract.ts"
+import { scriptedModel } from "./parts/ai-sdk.ts"
 
 export const stores: ReadonlyArray<StoreName> = ["memory", "sqlite", "mongodb", "dynamodb"]
 
@@ -38,7 +38,8 @@ interface Said {
     | ReadonlyArray<{ type: string; text?: string; id?: string; params?: unknown; result?: unknown }>
 }
 
-const neutral = (messages: ReadonlyArray<Said>): Array<SeenMessage> => {
+/** Messages as the harness compares them. */
+export const neutral = (messages: ReadonlyArray<Said>): Array<SeenMessage> => {
   const seen: Array<SeenMessage> = []
   for (const { role, content } of messages) {
     if (role === "system" || typeof content === "string") continue
@@ -62,23 +63,12 @@ const entryOf = (message: Message, name: string): NewEntry => {
   }
 }
 
-/** The deltas arrive one at a time, as they do for the peers. */
-async function* oneByOne(deltas: ReadonlyArray<string>): AsyncGenerator<string> {
-  yield* deltas
-}
-
 const inputSchema = z.object({ query: z.string() })
 const MESSAGES_IN_A_TURN = 4
 
-export const connect = async (target: Target, script: Script): Promise<Connection> => {
+/** Connects with the given model. */
+export const connectWith = async (model: ModelSource, target: Target, script: Script): Promise<Connection> => {
   const { name, description, run } = script.tool
-  const model = scriptedModel(
-    async ({ messages }) => {
-      const { call, deltas } = await script.respond(neutral(messages))
-      return call ? { calls: [{ id: call.callId, name, params: call.args }] } : { text: oneByOne(deltas) }
-    },
-    { record: false },
-  )
   const client = await connectTo({
     store: fromUrl(urlOf(target)),
     agent: { model, system: script.instructions, tools: { [name]: tool({ description, inputSchema, execute: run }) } },
@@ -108,3 +98,7 @@ export const connect = async (target: Target, script: Script): Promise<Connectio
     close: () => client.close(),
   }
 }
+
+/** The model is the same AI SDK model that Mastra and the hand-rolled loop get. */
+export const connect = (target: Target, script: Script): Promise<Connection> =>
+  connectWith(scriptedModel(script), target, script)

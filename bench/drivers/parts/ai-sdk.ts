@@ -1,6 +1,5 @@
 /** The scripted model as an AI SDK model, and conversions to and from the AI SDK's messages. */
 import type { ModelMessage } from "ai"
-import { convertArrayToReadableStream } from "ai/test"
 import type { Message, Script, SeenMessage } from "../../contract.ts"
 
 /** What is read of a message's part. Prompts and model messages have this shape in every version of the AI SDK. */
@@ -96,7 +95,11 @@ export function scriptedModel(script: Script): StreamingModel {
         parts.push({ type: "text-end", id: "0" })
       }
       parts.push({ type: "finish", finishReason: { unified: call ? "tool-calls" : "stop", raw: undefined }, usage })
-      return { stream: convertArrayToReadableStream(parts) }
+      const start = (controller: ReadableStreamDefaultController<StreamPart>): void => {
+        for (const part of parts) controller.enqueue(part)
+        controller.close()
+      }
+      return { stream: new ReadableStream({ start }) }
     },
   }
 }
