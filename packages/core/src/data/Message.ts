@@ -14,8 +14,7 @@ export const TextPart = Schema.Struct({ type: Schema.Literal("text"), text: Sche
 export type TextPart = typeof TextPart.Type
 
 /** A model's reasoning. Its signature, if any, is in `metadata`. */
-export const ReasoningPart = Schema.Struct({ type: Schema.Literal("reasoning"), text: Schema.String, metadata })
-export type ReasoningPart = typeof ReasoningPart.Type
+const ReasoningPart = Schema.Struct({ type: Schema.Literal("reasoning"), text: Schema.String, metadata })
 
 /** A file: either its bytes as base64 in `data`, or a `url`. */
 export const FilePart = Schema.Struct({

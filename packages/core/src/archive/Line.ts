@@ -1,0 +1,40 @@
+/** The lines of the lossless export. docs/format.md describes them. */
+import * as Schema from "effect/Schema"
+import type { Entry } from "../data/Entry.ts"
+
+/** Opens a session. */
+export const SessionLine = Schema.Struct({
+  type: Schema.Literal("session"),
+  format: Schema.Int.check(Schema.isGreaterThan(0)),
+  id: Schema.String,
+  createdAt: Schema.Finite,
+  parentId: Schema.optionalKey(Schema.String),
+})
+
+/** Ends a commit, whose entries are the lines before it. */
+export const CommitLine = Schema.Struct({
+  type: Schema.Literal("commit"),
+  token: Schema.String.check(Schema.isPattern(/^[\w-]{2,16}$/)),
+  at: Schema.Int,
+  lease: Schema.optionalKey(Schema.Natural),
+  facts: Schema.Record(Schema.String, Schema.Unknown),
+})
+
+const EndLine = Schema.Struct({ type: Schema.Literal("end"), commits: Schema.Natural })
+
+/** Checks a line's shape, but for its entry. */
+export const decodeLine = Schema.decodeUnknownEffect(
+  Schema.Union([
+    SessionLine,
+    Schema.Struct({ type: Schema.Literal("entry"), entry: Schema.Unknown }),
+    CommitLine,
+    EndLine,
+  ]),
+)
+
+/** A session is one `session` line; for each commit, its `entry` lines and then its `commit` line; and one `end` line. */
+export type Line =
+  | typeof SessionLine.Type
+  | { readonly type: "entry"; readonly entry: Entry }
+  | typeof CommitLine.Type
+  | typeof EndLine.Type
