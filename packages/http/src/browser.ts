@@ -12,7 +12,7 @@ export interface ChatView {
   /** The newest run's. */
   readonly status: RunState["status"]
   readonly approvals: ReadonlyArray<Approval>
-  /** Why the newest run failed, or why the server refused to be followed. */
+  /** Why the newest run failed, or why the server turned the page away. */
   readonly error: string | undefined
   /** `refused` is final. After `lost`, it keeps trying. */
   readonly connection: "connecting" | "open" | "lost" | "refused"
