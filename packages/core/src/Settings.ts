@@ -2,6 +2,7 @@ import * as Context from "effect/Context"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Predicate from "effect/Predicate"
 import { InvalidInput } from "./errors.ts"
 
 /** The client's settings. A duration is milliseconds, or text such as `"15 seconds"`. */
@@ -40,6 +41,15 @@ const defaults: Settings = {
   cacheBytes: 64 * MIB,
 }
 
+const UNITS = new Set(["weeks", "days", "hours", "minutes", "seconds", "milliseconds"])
+
+/** Effect reads a `Date` or `{ day: 30 }` as no time at all, and `expire` would then delete everything. */
+const isSpelledOut = (given: unknown): boolean => {
+  if (typeof given === "string" || Duration.isDuration(given)) return true
+  const fields = Predicate.isObject(given) ? Object.entries(given) : []
+  return fields.length > 0 && fields.every(([unit, count]) => UNITS.has(unit) && Number.isFinite(count))
+}
+
 /** Checks a count, a size or a duration that a user gave. Durations come back as milliseconds. */
 export const amount = (
   name: string,
@@ -48,11 +58,15 @@ export const amount = (
   least = 0,
 ): Effect.Effect<number, InvalidInput> => {
   if (given === undefined) return Effect.succeed(fallback)
-  const duration = typeof given === "number" ? undefined : Duration.fromInput(given)
+  const duration = isSpelledOut(given) ? Duration.fromInput(given) : undefined
   const value = duration?._tag === "Some" ? Duration.toMillis(duration.value) : given
   return typeof value === "number" && value >= least
     ? Effect.succeed(Math.ceil(value))
-    : Effect.fail(new InvalidInput({ message: `The option ${name} must be a number or duration of ${least} or more.` }))
+    : Effect.fail(
+        new InvalidInput({
+          message: `The option ${name} must be ${least} or more: a number or, for a length of time, text such as "30 days".`,
+        }),
+      )
 }
 
 const make = Effect.fnUntraced(function* (options: SettingsOptions): Effect.fn.Return<Settings, InvalidInput> {
