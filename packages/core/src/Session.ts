@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Agent } from "./agent/Agent.ts"
 import { admit, admitId, type Input } from "./data/admission.ts"
-import { checked } from "./data/checked.ts"
+import { checked, knownOptions } from "./data/checked.ts"
 import type { ClientClosed, InvalidInput, ReadError, WriteError } from "./errors.ts"
 import { settledRow } from "./log/birth.ts"
 import { GLOBAL_ID } from "./log/Ids.ts"
@@ -66,6 +66,7 @@ export const open = Effect.fnUntraced(function* (
   const client = yield* currentClient
   const publisher = yield* Publisher
   const { db } = client
+  yield* knownOptions("open", options, ["id", "agent"])
   const { agent } = options
   const id = yield* checked(() => admitId(options.id === undefined ? db.ids(GLOBAL_ID) : options.id))
 

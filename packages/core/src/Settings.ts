@@ -69,6 +69,9 @@ export const amount = (
       )
 }
 
+/** The names of the settings. */
+export const SETTING_NAMES: ReadonlyArray<string> = Object.keys(defaults)
+
 const make = Effect.fnUntraced(function* (options: SettingsOptions): Effect.fn.Return<Settings, InvalidInput> {
   const read = (name: keyof Settings, least?: number): Effect.Effect<number, InvalidInput> =>
     amount(name, options[name], defaults[name], least)

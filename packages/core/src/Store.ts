@@ -136,7 +136,11 @@ export class Store extends Context.Service<Store, StoreService>()("@counterfoil/
 
   /** Makes a layer from a store in either form. */
   static from(source: StoreSource): Layer.Layer<Store, StoreError> {
-    if (!isLayer(source)) return Store.fromPromise(source)
+    if (!isLayer(source)) {
+      if (typeof source === "function" || Predicate.hasProperty(source, "append")) return Store.fromPromise(source)
+      const message = "The store must be fromUrl(url), a layer, a PromiseStore, or a function that opens one."
+      return Store.layer(Effect.fail(new StoreError({ reason: "Misconfigured", message })))
+    }
     return Store.layer(
       Effect.mapBoth(Layer.build(source), { onSuccess: Context.get(Store), onFailure: StoreError.from }),
     )

@@ -6,6 +6,7 @@ import * as Context from "effect/Context"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
+import { knownOptions } from "../data/checked.ts"
 import { charactersFor, tokensOfText } from "../data/cut.ts"
 import { type Message, textMessage } from "../data/Message.ts"
 import { fingerprint, isBlank } from "../data/text.ts"
@@ -141,12 +142,41 @@ const admitOf = ({ admit }: AgentOptions<unknown>): Agent["admit"] =>
     return (Effect.isEffect(answer) ? yield* answer : answer) ?? undefined
   })
 
+const AGENT_OPTIONS: ReadonlyArray<keyof AgentOptions | "model"> = [
+  "model",
+  "modelSettings",
+  "system",
+  "tools",
+  "admit",
+  "maxTurns",
+  "modelSilence",
+  "modelRetries",
+  "modelRetryDelay",
+  "toolTimeout",
+  "toolConcurrency",
+  "compaction",
+]
+
+const COMPACTION_OPTIONS: ReadonlyArray<keyof CompactionOptions> = [
+  "maxTokens",
+  "keepTurns",
+  "prompt",
+  "model",
+  "modelSettings",
+  "maxFailures",
+  "cooldown",
+]
+
 const MINUTE = 60_000
 
 const build = Effect.fnUntraced(function* (
   model: Model,
   options: AgentOptions<AnyTools>,
 ): Effect.fn.Return<Agent, InvalidInput | ModelError> {
+  yield* knownOptions("The agent", options, AGENT_OPTIONS)
+  yield* knownOptions("compaction", options.compaction, COMPACTION_OPTIONS)
+  if (Array.isArray(options.tools))
+    return yield* new InvalidInput({ message: "The option tools is an object of tools by name." })
   const { system = "", compaction = {} } = options
   const tools = yield* toolsOf(model, options.tools)
   const patience = {
@@ -201,9 +231,9 @@ export function make(
   options: AgentOptions<AnyTools> & { readonly model?: ModelSource } = {},
 ): Effect.Effect<Agent, InvalidInput | ModelError, unknown> {
   return Effect.gen(function* () {
-    const { model, modelSettings } = options
+    const { modelSettings } = options
     return yield* build(
-      yield* model === undefined ? currentModel(modelSettings) : yield* prepare(model, modelSettings),
+      yield* "model" in options ? yield* prepare(options.model, modelSettings) : currentModel(modelSettings),
       options,
     )
   })

@@ -3,15 +3,18 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
+import * as Predicate from "effect/Predicate"
 import * as Scope from "effect/Scope"
 import type { Agent } from "../agent/Agent.ts"
 import { calling } from "../agent/callback.ts"
 import { type AgentOptions, make } from "../agent/make.ts"
 import type { ModelSource } from "../agent/Model.ts"
+import { knownOptions } from "../data/checked.ts"
+import { InvalidInput } from "../errors.ts"
 import { type LifecycleEvent, Publisher } from "../Publisher.ts"
 import * as Core from "../Session.ts"
 import { currentClient } from "../session/Client.ts"
-import { Settings, type SettingsOptions } from "../Settings.ts"
+import { SETTING_NAMES, Settings, type SettingsOptions } from "../Settings.ts"
 import { Store, type StoreSource } from "../Store.ts"
 import { type Abortable, Edge } from "./Edge.ts"
 import type { OtlpOptions } from "./otlp.ts"
@@ -60,14 +63,18 @@ type Verbs = Omit<Client, "close" | typeof Symbol.asyncDispose>
 
 type AgentOf = (source?: AgentSource) => Effect.Effect<Agent | undefined, unknown>
 
+const isAgent = (source: AgentSource): source is Agent => Predicate.hasProperty(source, "run")
+
 /** Makes each agent once. Their models last as long as the scope. */
 const agentsIn = (scope: Scope.Scope, usual: AgentSource | undefined): AgentOf => {
   const agents = new WeakMap<AgentSource, Agent>()
   return (source = usual) => {
-    if (source === undefined || "run" in source) return Effect.succeed(source)
+    if (source === undefined || isAgent(source)) return Effect.succeed(source)
     const known = agents.get(source)
     if (known !== undefined) return Effect.succeed(known)
-    return Effect.tap(Scope.provide(make(source), scope), (agent) => Effect.sync(() => agents.set(source, agent)))
+    return Effect.tap(Scope.provide(make({ ...source, model: source.model }), scope), (agent) =>
+      Effect.sync(() => agents.set(source, agent)),
+    )
   }
 }
 
@@ -115,6 +122,10 @@ export const connect = async (options: ConnectOptions): Promise<Client> => {
   const agentOf = agentsIn(Scope.forkUnsafe(scope), options.agent)
 
   const services = Effect.gen(function* () {
+    yield* knownOptions("connect", options, ["store", "agent", "publisher", "telemetry", ...SETTING_NAMES])
+    if (publisher !== undefined && typeof publisher !== "function") {
+      return yield* new InvalidInput({ message: "The option publisher must be a function that takes an event." })
+    }
     const settings = yield* Layer.buildWithScope(Layer.merge(Settings.layer(options), telemetry), scope)
     yield* Effect.provideContext(agentOf(), settings)
     const context = Context.merge(settings, yield* Layer.buildWithScope(Store.from(store), scope))

@@ -100,10 +100,10 @@ export const sessionOf = (edge: Edge<Store>, session: Core.Session): Session => 
   get leafId() {
     return session.leafId
   },
-  run: (input, options) => runOf(edge, session, { input, key: options?.key }, options?.signal),
-  resume: (options) => runOf(edge, session, { resume: true, key: options?.key }, options?.signal),
-  approve: (approve, options) => runOf(edge, session, { approve, key: options?.key }, options?.signal),
-  deny: (deny, options) => runOf(edge, session, { deny, reason: options?.reason, key: options?.key }, options?.signal),
+  run: (input, options) => runOf(edge, session, { ...options, input }, options?.signal),
+  resume: (options) => runOf(edge, session, { ...options, resume: true }, options?.signal),
+  approve: (approve, options) => runOf(edge, session, { ...options, approve }, options?.signal),
+  deny: (deny, options) => runOf(edge, session, { ...options, deny }, options?.signal),
   cancel: (reason) => edge.promise(session.cancel(reason)),
   pause: () => edge.promise(session.pause()),
   steer: (input, options) => edge.promise(session.steer(input), options),

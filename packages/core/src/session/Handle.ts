@@ -81,7 +81,7 @@ export interface Session {
   /** The state of the newest run, or of the one named. */
   runState(runId?: string): Effect.Effect<RunState, WatchError>
   /** Past runs, newest first. */
-  runs(options?: RunsOptions): Effect.Effect<Array<RunInfo>, WatchError | Errors.InvalidInput>
+  runs(options?: RunsOptions): Effect.Effect<Array<RunInfo>, WatchError>
 }
 
 /** The handle for a seat. */
@@ -94,10 +94,10 @@ export const handleOf = (seat: Seat): Session => {
     get leafId() {
       return seat.leafId
     },
-    run: (input, options) => items({ input, key: options?.key }),
-    resume: (options) => items({ resume: true, key: options?.key }),
-    approve: (approve, options) => items({ approve, key: options?.key }),
-    deny: (deny, options) => items({ deny, reason: options?.reason, key: options?.key }),
+    run: (input, options) => items({ ...options, input }),
+    resume: (options) => items({ ...options, resume: true }),
+    approve: (approve, options) => items({ ...options, approve }),
+    deny: (deny, options) => items({ ...options, deny }),
     start: (request) => start(seat, request),
     cancel: (reason) => signal(seat, { type: "cancel", reason: reasonOf(reason) }),
     pause: () => signal(seat, { type: "pause" }),

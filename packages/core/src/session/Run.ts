@@ -2,6 +2,7 @@
 import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import * as Fiber from "effect/Fiber"
+import * as Formatter from "effect/Formatter"
 import * as Stream from "effect/Stream"
 import { about } from "../about.ts"
 import type { Agent } from "../agent/Agent.ts"
@@ -225,7 +226,11 @@ class Life {
 const MAX_REASON_LENGTH = 1000
 
 /** The reason of a cancel, as it is stored. */
-export const reasonOf = (reason: string | undefined): string => clip(String(reason ?? "cancelled"), MAX_REASON_LENGTH)
+export const reasonOf = (reason: string | undefined): string =>
+  clip(
+    typeof reason === "string" ? reason : reason === undefined ? "cancelled" : Formatter.format(reason),
+    MAX_REASON_LENGTH,
+  )
 
 /** Starts a run. Its request is checked and copied at once, and all else happens on its own fiber. */
 export const start = Effect.fnUntraced(function* (seat: Seat, request: RunRequest): Effect.fn.Return<Run> {

@@ -5,7 +5,7 @@ import * as Stream from "effect/Stream"
 import { about } from "../about.ts"
 import { admitId } from "../data/admission.ts"
 import { openCalls } from "../data/calls.ts"
-import { checked } from "../data/checked.ts"
+import { checked, knownOptions } from "../data/checked.ts"
 import type { Path } from "../data/Path.ts"
 import { type ClientClosed, EntryNotFound, type ReadError, type SessionExists, type WriteError } from "../errors.ts"
 import { bear, type Seed } from "../log/birth.ts"
@@ -63,6 +63,7 @@ export const fork = Effect.fnUntraced(function* (
   seat: Seat,
   options: ForkOptions = {},
 ): Effect.fn.Return<Seat, WriteError | SessionExists | EntryNotFound> {
+  yield* knownOptions("fork", options, ["id", "at"])
   const { client, row: parent } = seat
   const { db } = client
   const id = yield* checked(() => admitId(options.id ?? db.ids(GLOBAL_ID)))

@@ -3,6 +3,7 @@ import * as Cause from "effect/Cause"
 import * as Effect from "effect/Effect"
 import { about } from "../about.ts"
 import type { Compactor, Summary } from "../agent/Agent.ts"
+import { knownOptions } from "../data/checked.ts"
 import { type Cut, planCut } from "../data/cut.ts"
 import type { Entry, EntryBody, Receipt } from "../data/Entry.ts"
 import { freeze } from "../data/Json.ts"
@@ -91,6 +92,7 @@ export const compact = Effect.fnUntraced(function* (
   seat: Seat,
   options: CompactOptions = {},
 ): Effect.fn.Return<Receipt | undefined, GateError | NoAgent | CompactionFailed> {
+  yield* knownOptions("compact", options, ["keepTurns", "prompt", "summary"])
   const { id } = seat.row
   const compactor = seat.agent?.compactor
   const turns = yield* amount("keepTurns", options.keepTurns, compactor?.keepTurns ?? KEEP_TURNS)

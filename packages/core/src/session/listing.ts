@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
 import { admitId } from "../data/admission.ts"
-import { checked } from "../data/checked.ts"
+import { checked, knownOptions } from "../data/checked.ts"
 import type { ClientClosed, InvalidInput, ReadError } from "../errors.ts"
 import { type Db, persist } from "../log/Db.ts"
 import { decodeRow, type SessionRow } from "../log/rows.ts"
@@ -69,6 +69,7 @@ export const list = Effect.fnUntraced(function* (
   options: ListOptions = {},
 ): Effect.fn.Return<SessionPage, ListError, Store> {
   const { db } = yield* currentClient
+  yield* knownOptions("list", options, ["prefix", "after", "limit"])
   const limit = yield* amount("limit", options.limit, 100, 1)
   const found = yield* rowsOf(db, options, Math.min(limit + 1, ROWS_AT_ONCE)).pipe(
     Stream.map(infoOf),
@@ -112,6 +113,7 @@ export const sweep = <E extends { readonly _tag: string; readonly message: strin
 export const abandoned = Effect.fnUntraced(function* (
   options: { readonly prefix?: string | undefined } = {},
 ): Effect.fn.Return<Array<string>, ListError | ReadError, Store> {
+  yield* knownOptions("abandoned", options, ["prefix"])
   const client = yield* currentClient
   return yield* sweep(client, options.prefix, (row) =>
     row.state !== "live"

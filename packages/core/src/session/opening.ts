@@ -4,7 +4,7 @@ import { about } from "../about.ts"
 import type { Agent } from "../agent/Agent.ts"
 import { type Admitted, admitRunInput, type Input, isDurable } from "../data/admission.ts"
 import { answers, type Call, closing, openCalls } from "../data/calls.ts"
-import { checked } from "../data/checked.ts"
+import { checked, knownOptions } from "../data/checked.ts"
 import type { Entry, EntryBody } from "../data/Entry.ts"
 import { goOn, type Message } from "../data/Message.ts"
 import type { Aside, Path } from "../data/Path.ts"
@@ -65,13 +65,18 @@ export const openingOf = Effect.fnUntraced(function* (
   seat: Seat,
   request: RunRequest,
 ): Effect.fn.Return<Opening, InputRejected | InvalidInput> {
+  const { input: _input, resume, approve, deny, ...options }: Record<string, unknown> = request
+  yield* knownOptions("A run", options, ["key", "reason"])
+  if (options.reason !== undefined && typeof options.reason !== "string") {
+    return yield* new InvalidInput({ message: "The reason for a denial must be a string." })
+  }
   const input = "input" in request ? yield* admitted(seat, request.input) : []
-  const { key, ...asked } = request
+  const { key } = request
   if (key === undefined) return { request, input, key }
   if (typeof key !== "string" || key === "" || key.length > MAX_KEY_LENGTH) {
     return yield* new InvalidInput({ message: `A run's key must be a string of 1 to ${MAX_KEY_LENGTH} characters.` })
   }
-  const sent = "input" in request ? input.filter(isDurable) : asked
+  const sent = "input" in request ? input.filter(isDurable) : [resume, approve, deny]
   return { request, input, key: { key, input: fingerprint(JSON.stringify(sent)) } }
 })
 

@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { openCalls } from "../data/calls.ts"
+import { knownOptions } from "../data/checked.ts"
 import { type Entry, isInTranscript } from "../data/Entry.ts"
 import type { Message } from "../data/Message.ts"
 import { Walk } from "../data/Path.ts"
@@ -78,6 +79,7 @@ export const transcript = (
 ): Effect.Effect<TranscriptPage, ReadError | ClientClosed | InvalidInput | InvalidCursor> =>
   seat.read(
     Effect.fnUntraced(function* ({ log }) {
+      yield* knownOptions("transcript", options, ["limit", "before", "includeMeta"])
       const limit = yield* amount("limit", options.limit, 100, 1)
       const [, logId, seq, wanted] = /^([\w-]+)\.(\d{1,15})\.(.+)$/.exec(String(options.before)) ?? []
       const paged = options.before !== undefined

@@ -3,7 +3,7 @@ import * as Clock from "effect/Clock"
 import type * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import { admitId } from "../data/admission.ts"
-import { checked } from "../data/checked.ts"
+import { checked, knownOptions } from "../data/checked.ts"
 import { type GateError, InvalidInput, type WriteError } from "../errors.ts"
 import { briefly, elapsed, pause, persist } from "../log/Db.ts"
 import { runningIn } from "../log/Head.ts"
@@ -125,6 +125,7 @@ export const expire = Effect.fnUntraced(function* (
   options: ExpireOptions,
 ): Effect.fn.Return<Array<string>, WriteError, Store> {
   const client = yield* currentClient
+  yield* knownOptions("expire", options, ["olderThan", "prefix"])
   if (options?.olderThan === undefined)
     return yield* new InvalidInput({ message: "expire needs the option olderThan." })
   const age = yield* amount("olderThan", options.olderThan, Infinity)

@@ -3,8 +3,9 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { AgentEvent } from "../data/AgentEvent.ts"
+import { knownOptions } from "../data/checked.ts"
 import { RunState } from "../data/RunState.ts"
-import type { InvalidInput, ReadError } from "../errors.ts"
+import type { ReadError } from "../errors.ts"
 import { Backward } from "../log/chain.ts"
 import { cursorAt, itemsOf } from "../log/Commit.ts"
 import { runStartedIn } from "../log/facts.ts"
@@ -87,10 +88,11 @@ export interface RunsOptions {
 }
 
 /** The session's runs, newest first. */
-export const runs = (seat: Seat, options: RunsOptions = {}): Effect.Effect<Array<RunInfo>, WatchError | InvalidInput> =>
+export const runs = (seat: Seat, options: RunsOptions = {}): Effect.Effect<Array<RunInfo>, WatchError> =>
   seat.read(
     Effect.fnUntraced(function* (mirror) {
       const { log } = mirror
+      yield* knownOptions("runs", options, ["limit", "before"])
       const limit = yield* amount("limit", options.limit, 20, 1)
       const top = options.before === undefined ? log.settled : (yield* positionOf(log, options.before)).seq
       const starts: Array<number> = []

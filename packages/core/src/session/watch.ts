@@ -4,7 +4,8 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { about } from "../about.ts"
 import { AgentEvent, type RunItem } from "../data/AgentEvent.ts"
-import { type ClientClosed, InvalidCursor, type ReadError, RunNotFound } from "../errors.ts"
+import { knownOptions } from "../data/checked.ts"
+import { type ClientClosed, InvalidCursor, InvalidInput, type ReadError, RunNotFound } from "../errors.ts"
 import { Backward } from "../log/chain.ts"
 import { cursorAt, itemsOf, parseCursor } from "../log/Commit.ts"
 import { elapsed } from "../log/Db.ts"
@@ -36,7 +37,7 @@ export interface WatchOptions {
 }
 
 /** What watching can fail with. */
-export type WatchError = ReadError | InvalidCursor | RunNotFound | ClientClosed
+export type WatchError = ReadError | InvalidInput | InvalidCursor | RunNotFound | ClientClosed
 
 const LOOK_EVERY_MS = 250
 
@@ -173,6 +174,12 @@ export const watch = (seat: Seat, options: WatchOptions = {}): Stream.Stream<Run
   Stream.unwrap(
     Effect.gen(function* () {
       const { client, row } = seat
+      yield* knownOptions("watch", options, ["after", "from", "runId", "follow", "readOnly"])
+      if (![undefined, "start", "run", "now"].includes(options.from)) {
+        return yield* new InvalidInput({
+          message: 'The option from of watch is "start", "run" or "now". Give a cursor as after.',
+        })
+      }
       if (client.closed) return yield* clientClosed()
       const mirror = yield* Effect.acquireRelease(
         Effect.sync(() => client.acquire(row)),

@@ -29,9 +29,9 @@ const wire = (database) => {
 /** A new database. `join` connects to it and opens the session "s" with an agent that follows the script. */
 export const database = () => {
   const store = Memory.layer()
-  const join = async (script = [], agent = {}, options = {}) => {
+  const join = async (script = [], agent = {}, { model: names, ...options } = {}) => {
     const { line, layer } = wire(store)
-    const model = scriptedModel(script, options.model)
+    const model = scriptedModel(script, names)
     const client = await connect({ store: layer, agent: { model, modelRetryDelay: 0, ...agent }, ...options })
     onTestFinished(() => client.close())
     const crash = () => {
