@@ -64,7 +64,7 @@ export const amount = (
     ? Effect.succeed(Math.ceil(value))
     : Effect.fail(
         new InvalidInput({
-          message: `The option ${name} must be ${least} or more: a number or, for a length of time, text such as "30 days".`,
+          message: `The option ${name} must be ${least} or more${typeof given === "number" ? "" : ': a number or, for a length of time, text such as "30 days"'}.`,
         }),
       )
 }
