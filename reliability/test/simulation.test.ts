@@ -67,6 +67,7 @@ const ONCE_FAILED = {
   "a run that was taken over asks the model again": [9332, 16995],
   "a tombstone is never published": [43682, 44342, 47383, 48433, 60595],
   "a cancel hides an unknown outcome": [42300, 43859, 44902, 46278],
+  "an answer is stored without its deltas": [39853],
 }
 
 test.for(Object.entries(ONCE_FAILED))("the seeds pass that once showed that %s", ([, seeds]) => {

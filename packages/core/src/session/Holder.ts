@@ -167,7 +167,8 @@ export class Holder implements LocalRun {
       ),
       reportedTokens: () => log.head.reportedTokens,
       delta: (type, delta) => {
-        if (delta === "" || this.head === undefined || stopped()) return
+        // A loop that is being stopped may yet store its reply, so its deltas pass until it has ended.
+        if (delta === "" || this.head === undefined || this.#mirror.run !== this) return
         this.#mirror.tell([this.#feed.itemOf({ _tag: type === "text" ? "TextDelta" : "ReasoningDelta", runId, delta })])
       },
       record: (batch) => Effect.andThen(this.#hand(batch, recorded), unlessStopped),
