@@ -53,10 +53,11 @@ export const timeCommands = async (): Promise<void> => {
 
 /** Prints, as a process ends, the Effect modules that our own code imported. */
 const LIST_MODULES = `data:text/javascript,${encodeURIComponent(`
+  import { writeSync } from "node:fs"
   import { registerHooks } from "node:module"
   const modules = new Set()
   registerHooks({ resolve(name, context, next) { if (name.startsWith("effect/")) modules.add(name); return next(name, context) } })
-  process.on("exit", () => console.log("\\n" + [...modules].join(" ")))`)}`
+  process.on("exit", () => writeSync(1, "\\n" + [...modules].join(" ")))`)}`
 
 const importing = (names: ReadonlyArray<string>): Array<string> => [
   "--input-type=module",
