@@ -39,6 +39,18 @@ it("shows, draws and exports the active path of a session with branches", async 
   expect(await store.ok("show", "a", "--last", "1")).toMatch(/^user {2}\S+ {2}\S+\n {2}two\n\n$/)
 })
 
+it("shows an empty path after a run that started before the first entry and stored none", async () => {
+  const store = await freshStore()
+  const session = await (await store.client({ model: scriptedModel([""]) })).open("a")
+  await session.append("old")
+  await session.branch(undefined)
+  await session.run({ role: "user", content: "aside", ephemeral: true }).done
+  expect((await session.transcript()).entries).toEqual([])
+  expect(await store.ok("show", "a")).toBe("")
+  expect(await store.chats()).toEqual([{ id: "a", messages: [] }])
+  expect(await store.ok("tree", "a")).toMatch(/^o \S+ user: old\n$/)
+})
+
 it("exports an application's own messages in chat-completions form, and takes them back as the same", async () => {
   const store = await freshStore()
   const session = await (await store.client()).open("a")

@@ -24,8 +24,11 @@ export const activeIds = <E, R>(lines: Stream.Stream<Archive.Line, E, R>): Effec
       Effect.sync(() => {
         for (const line of chunk) {
           if (line.type === "entry") parents.set((leafId = line.entry.id), line.entry.parentId)
-          // A run that is resumed on another branch moves the leaf with no entry.
-          else if (line.type === "commit" && typeof line.facts["from"] === "string") leafId = line.facts["from"]
+          else if (line.type === "commit") {
+            // A run that stores no input moves the leaf with no entry. `null` is before the first.
+            const { from = leafId } = line.facts
+            leafId = typeof from === "string" ? from : undefined
+          }
         }
       }),
     )
