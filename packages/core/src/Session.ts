@@ -13,7 +13,7 @@ import { type Client, currentClient } from "./session/Client.ts"
 import { handleOf, type Session } from "./session/Handle.ts"
 import { erase } from "./session/removal.ts"
 import { Seat } from "./session/Seat.ts"
-import { Settings } from "./Settings.ts"
+import { entryBounds, Settings } from "./Settings.ts"
 import type { Store } from "./Store.ts"
 
 export type { ForkOptions } from "./session/branching.ts"
@@ -97,9 +97,9 @@ export const get = Effect.fnUntraced(function* (
 
 /** Checks an id and entries as `open` and `append` would, and touches no store. Use it before a job of many writes. */
 export const validate = (id: string, input: Input): Effect.Effect<void, InvalidInput> =>
-  Effect.flatMap(Settings, ({ maxEntryBytes: bytes, maxDepth: depth }) =>
+  Effect.flatMap(Settings, (settings) =>
     checked(() => {
       admitId(id)
-      admit(input, { bytes, depth })
+      admit(input, entryBounds(settings))
     }),
   )

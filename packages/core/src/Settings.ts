@@ -3,6 +3,7 @@ import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Predicate from "effect/Predicate"
+import type { Bounds } from "./data/Json.ts"
 import { InvalidInput } from "./errors.ts"
 
 /** The client's settings. A duration is milliseconds, or text such as `"15 seconds"`. */
@@ -27,6 +28,12 @@ export interface SettingsOptions {
 
 /** Every setting, with durations in milliseconds. */
 export type Settings = { readonly [Name in keyof SettingsOptions]-?: number }
+
+/** The limits of one entry. */
+export const entryBounds = ({ maxEntryBytes, maxDepth }: Settings): Bounds => ({
+  bytes: maxEntryBytes,
+  depth: maxDepth,
+})
 
 const MIB = 2 ** 20
 

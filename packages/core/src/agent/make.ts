@@ -11,7 +11,7 @@ import { charactersFor, tokensOfText } from "../data/cut.ts"
 import { type Message, textMessage } from "../data/Message.ts"
 import { fingerprint, isBlank } from "../data/text.ts"
 import { InvalidInput, type ModelError } from "../errors.ts"
-import { amount, Settings } from "../Settings.ts"
+import { amount, entryBounds, Settings } from "../Settings.ts"
 import type { Agent, Compactor } from "./Agent.ts"
 import { type ModelSettings, SdkToolFields } from "./aiSdk/spec.ts"
 import { ask, type Patience } from "./ask.ts"
@@ -110,9 +110,9 @@ const compactorOf = Effect.fnUntraced(function* (
   }
   const summarizer =
     options.model === undefined ? Effect.succeed(own) : yield* prepare(options.model, options.modelSettings)
-  const { maxEntryBytes: bytes, maxDepth: depth } = yield* Settings
+  const bounds = entryBounds(yield* Settings)
   const pieceLength = charactersFor(PIECE_TOKENS)
-  const question = { toolkit: declare(new Map()), bounds: { bytes, depth }, patience, delta: () => {} }
+  const question = { toolkit: declare(new Map()), bounds, patience, delta: () => {} }
   const optional = (
     name: "keepTurns" | "maxFailures" | "cooldown",
     least: number,

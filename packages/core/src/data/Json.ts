@@ -122,7 +122,8 @@ export const lengthOf = (value: unknown): number => {
 export const isObject = (value: Json | undefined): value is Schema.JsonObject =>
   typeof value === "object" && value !== null && !Array.isArray(value)
 
-const isList = (value: Json): value is ReadonlyArray<Json> => Array.isArray(value)
+/** Whether a parsed value is an array. */
+export const isList = (value: unknown): value is ReadonlyArray<Json> => Array.isArray(value)
 
 const isWellFormed = (value: Json): boolean => {
   if (typeof value === "string") return value.isWellFormed()

@@ -143,7 +143,7 @@ export class View {
     if (content.every((part) => part.type === "reasoning")) return
     let calls: Array<Call> | undefined
     content.forEach((part, index) => {
-      if (part.type !== "tool-call" || part.providerExecuted === true) return
+      if (!isCall(part)) return
       const call = (calls ??= callsOf(id, message))[this.#slots.length]
       if (call === undefined) return
       const keepsId = isPortableId(part.id) || (issuer !== undefined && standing !== "foreign" && part.id !== "")

@@ -44,6 +44,10 @@ export const openCalls = (path: ReadonlyArray<Entry>): Array<Call> => {
   return open
 }
 
+/** The open calls of a path that wait for approval. `waiting` holds their refs. */
+export const waitingCalls = (path: ReadonlyArray<Entry>, waiting: ReadonlyArray<string>): Array<Call> =>
+  openCalls(path).filter(({ ref }) => waiting.includes(ref))
+
 /** The result part for a call. */
 export const resultOf = (call: Call, result: Json, status: ToolStatus = "success"): ToolResultPart => ({
   type: "tool-result",

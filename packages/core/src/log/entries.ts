@@ -5,7 +5,7 @@
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import { type Entry, isEntry, MessageMarks } from "../data/Entry.ts"
-import { freeze, hasKeys, type Json } from "../data/Json.ts"
+import { freeze, hasKeys, isList, type Json } from "../data/Json.ts"
 import { isBare, Part, type Role } from "../data/Message.ts"
 import type { Texts } from "./Texts.ts"
 
@@ -41,7 +41,6 @@ export const encodeEntries = (entries: ReadonlyArray<Entry>, time: number, texts
 
 const isKnownPart = Schema.is(Part)
 const isMarks = Schema.is(MessageMarks)
-const isList = (value: unknown): value is ReadonlyArray<Json> => Array.isArray(value)
 
 const decodePart = (stored: Json, texts: Texts): Part | undefined => {
   const text = typeof stored === "string" ? stored : texts.take(stored)

@@ -72,10 +72,9 @@ export class Client {
   use<A, E, R>(
     row: SessionRow,
     body: (mirror: Mirror) => Effect.Effect<A, E, R>,
-    empty = false,
   ): Effect.Effect<A, E | ClientClosed, R> {
     return Effect.acquireUseRelease(
-      Effect.suspend(() => (this.closed ? Effect.fail(clientClosed()) : Effect.succeed(this.acquire(row, empty)))),
+      Effect.suspend(() => (this.closed ? Effect.fail(clientClosed()) : Effect.succeed(this.acquire(row)))),
       body,
       (mirror) => Effect.sync(() => this.release(mirror)),
     )

@@ -10,6 +10,7 @@ import { type ClientClosed, type ReadError, WouldDeadlock } from "../errors.ts"
 import type { Log } from "../log/Log.ts"
 import type { SessionRow } from "../log/rows.ts"
 import type { LifecycleEvent, Publisher } from "../Publisher.ts"
+import { entryBounds } from "../Settings.ts"
 import { report } from "../telemetry.ts"
 import type { Client } from "./Client.ts"
 import type { LocalRun, Mirror } from "./Mirror.ts"
@@ -68,8 +69,7 @@ export class Seat {
 
   /** The limits of one entry. */
   get bounds(): Bounds {
-    const { maxEntryBytes, maxDepth } = this.client.db.settings
-    return { bytes: maxEntryBytes, depth: maxDepth }
+    return entryBounds(this.client.db.settings)
   }
 
   /** The limits of one run's input. */
@@ -99,16 +99,13 @@ export class Seat {
   }
 
   /** Runs an effect with the session's mirror. */
-  use<A, E>(body: (mirror: Mirror) => Effect.Effect<A, E>, empty = false): Effect.Effect<A, E | ClientClosed> {
-    return this.client.use(
-      this.row,
-      (mirror) =>
-        Effect.tap(body(mirror), () =>
-          Effect.sync(() => {
-            if (mirror.log.loaded) this.lastLeafId = mirror.log.head.leafId
-          }),
-        ),
-      empty,
+  use<A, E>(body: (mirror: Mirror) => Effect.Effect<A, E>): Effect.Effect<A, E | ClientClosed> {
+    return this.client.use(this.row, (mirror) =>
+      Effect.tap(body(mirror), () =>
+        Effect.sync(() => {
+          if (mirror.log.loaded) this.lastLeafId = mirror.log.head.leafId
+        }),
+      ),
     )
   }
 

@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
 import { about } from "../about.ts"
 import { admitId } from "../data/admission.ts"
-import { openCalls } from "../data/calls.ts"
+import { waitingCalls } from "../data/calls.ts"
 import { checked, knownOptions } from "../data/checked.ts"
 import type { Path } from "../data/Path.ts"
 import { type ClientClosed, EntryNotFound, type ReadError, type SessionExists, type WriteError } from "../errors.ts"
@@ -74,7 +74,7 @@ export const fork = Effect.fnUntraced(function* (
       const path = yield* options.at === undefined
         ? log.pathTo((seat.pin ?? head).leafId, true)
         : existing(log, options.at, true)
-      const waiting = openCalls(path.entries).filter(({ ref }) => head.waiting.includes(ref))
+      const waiting = waitingCalls(path.entries, head.waiting)
       return path.entries.concat(new Drafting(log, at, path.leafId).place(closings(waiting, head, "unknown")).entries)
     }),
   )

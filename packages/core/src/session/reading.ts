@@ -1,7 +1,7 @@
 /** The views of a session's entries. */
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
-import { openCalls } from "../data/calls.ts"
+import { waitingCalls } from "../data/calls.ts"
 import { knownOptions } from "../data/checked.ts"
 import { type Entry, isInTranscript } from "../data/Entry.ts"
 import type { Message } from "../data/Message.ts"
@@ -45,14 +45,12 @@ export const approvals = (seat: Seat): Effect.Effect<Array<Approval>, ReadError 
     log.head.waiting.length === 0
       ? Effect.succeed([])
       : Effect.map(log.path, (path) =>
-          openCalls(path.entries)
-            .filter(({ ref }) => log.head.waiting.includes(ref))
-            .map(({ ref, part }) => ({
-              approvalId: ref,
-              callId: part.id,
-              toolName: part.name,
-              arguments: part.params,
-            })),
+          waitingCalls(path.entries, log.head.waiting).map(({ ref, part }) => ({
+            approvalId: ref,
+            callId: part.id,
+            toolName: part.name,
+            arguments: part.params,
+          })),
         ),
   )
 

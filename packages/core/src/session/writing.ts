@@ -1,7 +1,7 @@
 /** Adding to a session without running it. */
 import * as Effect from "effect/Effect"
 import { admit, type Admitted, type Input, isDurable } from "../data/admission.ts"
-import { openCalls } from "../data/calls.ts"
+import { waitingCalls } from "../data/calls.ts"
 import { checked } from "../data/checked.ts"
 import type { EntryBody, Receipt } from "../data/Entry.ts"
 import type { Abandoned, AgentError, GateError, InputRejected } from "../errors.ts"
@@ -25,7 +25,7 @@ const store = (
     const { head } = log
     const drafting = new Drafting(log, now, (seat.pin ?? head).leafId)
     if (head.waiting.length > 0 && bodies.some(({ type }) => type === "message")) {
-      const waiting = openCalls((yield* seat.path(log)).entries).filter(({ ref }) => head.waiting.includes(ref))
+      const waiting = waitingCalls((yield* seat.path(log)).entries, head.waiting)
       drafting.place(closings(unanswered(waiting, bodies), head, "unknown"))
     }
     return { ...drafting.place(bodies).draft("release"), onStored }

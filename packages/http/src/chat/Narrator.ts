@@ -22,6 +22,9 @@ export type Beat =
 /** A call's id for clients. Providers repeat their own. It is also the id of the call's approval. */
 export const callId = (entryId: string, position: number): string => `${entryId}_${position}`
 
+/** A result for a protocol that takes only text. */
+export const asText = (value: Json): string => (typeof value === "string" ? value : JSON.stringify(value))
+
 /** Whether the entry is a message of that role. */
 export const isFrom = (role: string, entry: Entry): entry is MessageEntry =>
   entry.type === "message" && entry.message.role === role

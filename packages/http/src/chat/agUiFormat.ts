@@ -1,10 +1,8 @@
 /** AG-UI 1.0's events and messages. */
-import type { Entry, Json, Part } from "@counterfoil/core/events"
+import type { Entry, Part } from "@counterfoil/core/events"
 import type * as AgUi from "effect/ai/AgUiSchema"
 import type { Ending } from "./answer.ts"
-import { type Beat, isFrom, type Narrator } from "./Narrator.ts"
-
-const asText = (value: Json): string => (typeof value === "string" ? value : JSON.stringify(value))
+import { asText, type Beat, isFrom, type Narrator } from "./Narrator.ts"
 
 const resultOf = ({ id, output }: Extract<Beat, { type: "result" }>): { toolCallId: string; content: string } => ({
   toolCallId: id,

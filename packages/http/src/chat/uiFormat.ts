@@ -1,7 +1,7 @@
 /** The AI SDK's UI message stream, version 1, and its `UIMessage`. */
 import type { Entry, Part, Approval } from "@counterfoil/core/events"
 import type { Ending } from "./answer.ts"
-import { type Beat, isFrom, Narrator } from "./Narrator.ts"
+import { asText, type Beat, isFrom, Narrator } from "./Narrator.ts"
 
 type Piece = { readonly type: string } & Record<string, unknown>
 
@@ -25,7 +25,7 @@ const callOf = ({ id, input }: Extract<Beat, { type: "call" }>): object => ({
 const resultOf = ({ status, output }: Extract<Beat, { type: "result" }>): readonly [state: string, fields: object] => {
   if (status === "success") return ["output-available", { output }]
   if (status === "denied") return ["output-denied", {}]
-  return ["output-error", { errorText: typeof output === "string" ? output : JSON.stringify(output) }]
+  return ["output-error", { errorText: asText(output) }]
 }
 
 const FINISH_REASONS = new Set(["stop", "length", "content-filter", "tool-calls", "error"])
