@@ -6,6 +6,7 @@ import { expectTurn, makeTurn, MESSAGES_PER_TURN, messagesOf, nextTurn } from ".
 import type { Turn, TurnOptions } from "../harness/script.ts"
 import { attempt, createSession, type Db, type Open, readBack, withConnection, withHandle } from "../harness/session.ts"
 import { type Bench, describe, type Workload } from "../harness/workload.ts"
+import { STORES } from "../report/names.ts"
 
 /** Does harm to a session of one turn, and says in words how the library fared. */
 type Fault = (bench: Bench, db: Db, id: unknown) => Promise<string>
@@ -105,7 +106,7 @@ const ACROSS_PROCESSES: Record<string, Fault> = { "kill -9": killAtToolResult, "
 /** Large and odd content, two turns at once, and a crash in the middle of a turn. */
 export const faults: Workload = {
   caption: "What each fault leaves behind. Histories read U(ser), C(all), R(esult), A(nswer).",
-  stores: ["memory", "sqlite", "mongodb", "dynamodb"],
+  stores: STORES,
   timed: false,
   lanes: 3,
   async *run(bench) {

@@ -1,10 +1,11 @@
 import { connect, createSession, verify } from "../harness/session.ts"
 import { repeat, timed, type Workload } from "../harness/workload.ts"
+import { STORES } from "../report/names.ts"
 
 /** The time to copy a long session. */
 export const fork: Workload = {
   caption: "Milliseconds to fork a session.",
-  stores: ["memory", "sqlite", "mongodb", "dynamodb"],
+  stores: STORES,
   timed: true,
   lanes: 1,
   async *run(bench) {

@@ -1,6 +1,7 @@
 import { MESSAGES_PER_TURN, nextTurn, type Turn } from "../harness/script.ts"
 import { connect, createSession, type Db, type Open, play, type Session, verify, warmUp } from "../harness/session.ts"
 import { type Bench, repeat, timed, type Workload } from "../harness/workload.ts"
+import { STORES } from "../report/names.ts"
 
 const SESSIONS = 64
 const TURNS = 3
@@ -29,7 +30,7 @@ async function turnsPerSecond(bench: Bench, db: Db): Promise<number> {
 /** Many short sessions at once, on one connection. */
 export const throughput: Workload = {
   caption: `Turns a second over ${SESSIONS} sessions at once.`,
-  stores: ["memory", "sqlite", "mongodb", "dynamodb"],
+  stores: STORES,
   timed: true,
   lanes: 1,
   async *run(bench) {

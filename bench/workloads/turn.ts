@@ -1,5 +1,6 @@
 import { connect, createSession, type Db, type Open, play, type Session, verify, warmUp } from "../harness/session.ts"
 import { type Bench, deadline, describe, quantile, type Workload } from "../harness/workload.ts"
+import { STORES } from "../report/names.ts"
 
 /** A session starts with `seed` messages and is replaced after `turns` timed turns, so that it stays near `size`. */
 const SIZES = [
@@ -35,7 +36,7 @@ async function sample(bench: Bench, db: Db, cell: Cell): Promise<void> {
 /** The time of one tool turn, by the length of the history behind it. */
 export const turn: Workload = {
   caption: "Milliseconds a turn, by messages of history: median (p95).",
-  stores: ["memory", "sqlite", "mongodb", "dynamodb"],
+  stores: STORES,
   timed: true,
   lanes: 1,
   async *run(bench) {

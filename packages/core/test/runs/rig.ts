@@ -7,6 +7,7 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { onTestFinished } from "vitest"
 import { z } from "zod"
+import { drain } from "../sessions/database.ts"
 
 /** A connection whose `beforeAppend` is awaited before each append, and that refuses everything once it is `cut`. */
 const wire = (database) => {
@@ -51,16 +52,10 @@ export const SHORT = { lease: 30 }
 
 /** All that a stream gave, and the error that it ended with. */
 export const read = async (stream) => {
-  const items = []
-  let error
-  try {
-    for await (const item of stream) items.push(item)
-  } catch (thrown) {
-    error = thrown
-  }
+  const { items, error, tags } = await drain(stream)
   const events = items.map(({ event }) => event)
   const all = (tag) => events.filter(({ _tag }) => _tag === tag)
-  return { items, events, error, all, tags: events.map(({ _tag }) => _tag).join(" "), last: events.at(-1) }
+  return { items, events, error, all, tags: tags.join(" "), last: events.at(-1) }
 }
 
 /** The stored events of a session. */
